@@ -1,0 +1,65 @@
+"""Printing. Everything passes through `plain`, so users' text cannot drive the terminal."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+_CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def plain(text: object) -> str:
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+
+
+def one_line(text: object) -> str:
+    return plain(text).replace("\n", "\\n")
+
+
+def say(text: object = "") -> None:
+    print(plain(text))
+
+
+def warn(text: object) -> None:
+    print(plain(text), file=sys.stderr)
+
+
+def next_step(text: str) -> None:
+    sys.stdout.flush()
+    warn(f"Next: {text}")
+
+
+def say_json(value: object) -> None:
+    import json
+
+    import msgspec
+
+    print(json.dumps(msgspec.to_builtins(value), indent=2, allow_nan=False))
+
+
+def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, right: Sequence[int] = ()) -> None:
+    """Print aligned columns; those whose positions are in `right` are aligned right."""
+    from rich.cells import cell_len
+
+    lines = [[one_line(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
+        cells = [gaps[at] + cell if at in right else cell + gaps[at] for at, cell in enumerate(line)]
+        print("  ".join(cells).rstrip())
+
+
+@contextmanager
+def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
+    """Yield a function of (done, total) that draws a bar on standard error, if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda done, total: None
+        return
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(escape(one_line(label)), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,1 @@
+"""Frame metrics, acceptance gates, the boundary and the fair grader."""

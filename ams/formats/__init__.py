@@ -1,0 +1,1 @@
+"""Readers and writers for tables, SARIF, archives and other people's keys."""

@@ -1,0 +1,1 @@
+"""The kinds of entry, and the pure fold that admits them."""

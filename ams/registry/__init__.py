@@ -1,0 +1,1 @@
+"""A registry on disk: lock, append, commit, verify."""

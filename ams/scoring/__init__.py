@@ -1,0 +1,1 @@
+"""Pure scoring: matching, rates, intervals, graded reports, conformance."""

@@ -1,0 +1,1 @@
+"""From a verified ledger to pages to a built site."""

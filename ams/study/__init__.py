@@ -1,0 +1,1 @@
+"""The steps of a study: key, blind packet, run, replay, repairs, kit."""

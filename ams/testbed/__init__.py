@@ -1,0 +1,1 @@
+"""Generates the bundled key of graders."""

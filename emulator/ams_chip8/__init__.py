@@ -1,0 +1,1 @@
+"""A CHIP-8 and SUPER-CHIP emulator."""
