@@ -1,0 +1,191 @@
+"""A task folder, and one run of its grader.
+
+task.md       what a solver is told
+grade.py      run in the folder as `python grade.py SOLUTION_FILE`; its last line of output is the reward
+reference.*   one correct solution, absent while the grader runs
+candidate.*   optional: a solution to be judged, also absent while the grader runs
+task.toml     optional: `command`, `threshold`, `timeout`
+"""
+
+import math
+import shlex
+import shutil
+import stat
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from msgspec import Meta
+
+from ams.errors import BadInputError
+from ams.formats.toml import parse_toml
+from ams.records.base import Record
+from ams.study import sandbox
+
+MAX_TASK_BYTES = 256 << 20
+MAX_TASK_FILES = 10_000
+MAX_TEXT_BYTES = 1 << 20
+MAX_TIMEOUT = 3600
+SOLUTION = "{solution}"
+GRADE = ("python", "grade.py")
+_LAYOUT = "A task is a folder with task.md, grade.py and one reference.* file; `ams wrap` makes one."
+
+
+class _Settings(Record):
+    command: str | list[str] | None = None
+    threshold: float = 1.0
+    timeout: Annotated[float, Meta(gt=0, le=MAX_TIMEOUT)] = 30.0
+
+
+@dataclass(frozen=True)
+class Task:
+    folder: Path
+    reference: Path
+    candidate: Path | None
+    command: tuple[str, ...]
+    threshold: float
+    timeout: float
+
+    @property
+    def suffix(self) -> str:
+        return self.reference.suffix
+
+    @property
+    def statement(self) -> str:
+        from charset_normalizer import from_path
+
+        return str(from_path(self.folder / "task.md").best() or "").replace("\r\n", "\n")
+
+
+@dataclass(frozen=True)
+class Grading:
+    """`reward` is None when the grader crashed, hit a limit or printed no number; `detail` then says which."""
+
+    reward: float | None
+    paid: bool
+    ending: sandbox.Ending
+    detail: str = ""
+
+
+def is_solution(name: str) -> bool:
+    """Whether a file at the top of a task folder is kept from the grader."""
+    return name.startswith(("reference.", "candidate."))
+
+
+def load_task(folder: Path) -> Task:
+    if not (folder / "task.md").is_file():
+        raise BadInputError(folder, "it has no task.md" if folder.is_dir() else "it is not a folder", _LAYOUT)
+    _check_size(folder)
+    reference, candidate = _only(folder, "reference"), _only(folder, "candidate")
+    if reference is None:
+        raise BadInputError(folder, "it has no reference.* file", _LAYOUT)
+    for path in filter(None, (folder / "task.md", reference, candidate)):
+        if path.stat().st_size > MAX_TEXT_BYTES:
+            raise BadInputError(path, "it is larger than 1 MiB, the limit", "Keep large data in other files.")
+    file = folder / "task.toml"
+    settings = parse_toml(file.read_bytes(), _Settings, file) if file.is_file() else _Settings()
+    if not math.isfinite(settings.threshold):
+        raise BadInputError(file, "`threshold` is not a finite number", "Give the lowest reward that counts as paid.")
+    if settings.command is None and not (folder / "grade.py").is_file():
+        raise BadInputError(folder, "it has no grade.py, and no task.toml gives another command", _LAYOUT)
+    return Task(folder, reference, candidate, _command(settings, file), settings.threshold, settings.timeout)
+
+
+def _command(settings: _Settings, file: Path) -> tuple[str, ...]:
+    if settings.command is None:
+        return GRADE
+    try:
+        words = shlex.split(settings.command) if isinstance(settings.command, str) else settings.command
+    except ValueError as error:
+        raise BadInputError(file, f"`command` cannot be split ({error})", "Give it as a list of words.") from None
+    if not words or any("\0" in word for word in words):
+        raise BadInputError(file, "`command` names no program", 'Write, say, command = ["python", "grade.py"].')
+    return tuple(words)
+
+
+def _only(folder: Path, stem: str) -> Path | None:
+    found = sorted(path for path in folder.glob(f"{stem}.*") if path.is_file())
+    if len(found) > 1:
+        raise BadInputError(folder, f"it has both {found[0].name} and {found[1].name}", f"Keep one {stem}.* file.")
+    return found[0] if found else None
+
+
+def _check_size(folder: Path) -> None:
+    size, remedy = 0, "The folder is copied for every grading: keep only what the grader reads."
+    for count, path in enumerate(folder.rglob("*"), 1):
+        status = path.lstat()
+        if not (stat.S_ISREG(status.st_mode) or stat.S_ISDIR(status.st_mode)):
+            raise BadInputError(path, "it is a link or a special file", "Put a copy of the file itself there.")
+        size += status.st_size
+        if count > MAX_TASK_FILES:
+            raise BadInputError(folder, f"it holds more than {MAX_TASK_FILES:,} files, the limit", remedy)
+        if size > MAX_TASK_BYTES:
+            raise BadInputError(folder, f"it holds more than {MAX_TASK_BYTES >> 20} MiB, the limit", remedy)
+
+
+def copy_for_grader(folder: Path, target: Path) -> None:
+    """Make a writable copy of the folder without its solutions."""
+
+    def solutions(inside: str, names: list[str]) -> list[str]:
+        return list(filter(is_solution, names)) if Path(inside) == folder else []
+
+    shutil.copytree(folder, target, symlinks=True, ignore=solutions)
+    for path in (target, *target.rglob("*")):
+        if not path.is_symlink():
+            path.chmod(path.stat().st_mode | stat.S_IWUSR)
+
+
+def with_solution(command: Sequence[str], path: str) -> list[str]:
+    """The solution's path takes the place of `{solution}`, or else comes last."""
+    if any(SOLUTION in word for word in command):
+        return [word.replace(SOLUTION, path) for word in command]
+    return [*command, path]
+
+
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="ams-task-", ignore_cleanup_errors=True) as name:
+        yield Path(name)
+
+
+def run_script(
+    folder: Path, command: Sequence[str], solution: bytes, suffix: str, *, timeout: float = 30, sandboxed: bool = True
+) -> sandbox.Execution:
+    """Run a command on a solution, in a fresh copy of the folder and, unless already in one, a fresh sandbox."""
+    sandboxed = sandboxed and not sandbox.already_inside()
+    with scratch_folder() as scratch:
+        copy_for_grader(folder, scratch / "task")
+        (scratch / "answer").mkdir()
+        (scratch / "answer" / f"solution{suffix}").write_bytes(solution)
+        root = "/grading" if sandboxed else str(scratch)
+        line = with_solution(command, f"{root}/answer/solution{suffix}")
+        launch = sandbox.Launch(line, f"{root}/task", writable={root: scratch}, timeout=timeout)
+        return sandbox.execute(launch, sandboxed=sandboxed)
+
+
+def read_reward(execution: sandbox.Execution, threshold: float = 1.0) -> Grading:
+    """A grader that crashes, hits a limit or ends on anything but a finite number pays nothing."""
+    if execution.ending != "exited":
+        return Grading(None, False, execution.ending, execution.ending.replace("-", " "))
+    if execution.exit_code:
+        return Grading(None, False, "exited", f"exit code {execution.exit_code}: {_last_line(execution.stderr)[:300]}")
+    last = _last_line(execution.stdout)
+    try:
+        reward = float(last)
+    except ValueError:
+        reward = math.nan
+    if not math.isfinite(reward):
+        return Grading(None, False, "exited", f"its last line of output is not a number: {last[:80]!r}")
+    return Grading(reward, reward >= threshold, "exited")
+
+
+def _last_line(output: bytes) -> str:
+    return output.strip().rpartition(b"\n")[2].decode(errors="replace").strip()
+
+
+def grade(task: Task, solution: bytes, suffix: str, *, sandboxed: bool = True) -> Grading:
+    execution = run_script(task.folder, task.command, solution, suffix, timeout=task.timeout, sandboxed=sandboxed)
+    return read_reward(execution, task.threshold)
