@@ -1,0 +1,134 @@
+"""key.csv: one row for each hole or control.
+
+item,kind,class,task,lines
+sum-substring,planted,loose-matching,sum,12 30-34
+sum-exact,clean,,sum,
+"""
+
+from collections.abc import Iterator
+
+import polars as pl
+
+from ams.errors import BadInputError
+from ams.formats.checks import Fault, as_words
+from ams.formats.tables import read_table, write_csv
+from ams.records.scores import KINDS, MODES
+from ams.scoring.classes import folded
+from ams.scoring.findings import shown
+from ams.scoring.key import COLUMNS, IS_HOLE, Key
+
+MAX_CLASSES = 2_000
+MAX_SOURCES = 2_000
+MAX_NAME_CHARACTERS = 300
+_OF_THE_ITEM = ("task", "benchmark", "path")
+_SPAN = r"[0-9]{1,9}(?:-[0-9]{1,9})?"
+
+
+def read_key(data: bytes, name: str) -> Key:
+    return key_from_table(read_table(data, name, COLUMNS[:2], COLUMNS[2:]), name)
+
+
+def key_from_table(cells: pl.DataFrame, name: str) -> Key:
+    if not cells.height:
+        raise BadInputError(name, "it has no rows", "A key has one row for each hole or control.")
+    spelling = _class_spellings(cells["class"], name)
+    frame = cells.with_columns(
+        as_words(cells["kind"], {kind: kind for kind in KINDS}, pl.Enum(KINDS)),
+        as_words(cells["mode"].fill_null(MODES[0]), {mode: mode for mode in MODES}, pl.Enum(MODES)),
+        *([pl.col("class").replace(spelling)] if len(spelling) > len({*spelling.values()}) else []),
+        *([_tidy_lines()] if cells["lines"].count() else []),
+    )
+    for fault in _row_faults(cells, frame):
+        raise fault.error(name)
+
+    frame = frame.with_row_index("item_no")
+    names = frame
+    if frame["item"].n_unique() < frame.height:
+        frame = frame.with_columns(pl.first("item_no").over("item"))
+        for fault in _item_faults(frame):
+            raise fault.error(name)
+        given = [column for column in _OF_THE_ITEM if 0 < frame[column].count() < frame.height]
+        frame = frame.with_columns(pl.col(column).drop_nulls().first().over("item_no") for column in given)
+        names = frame.filter(pl.col("item_no").is_first_distinct())
+    task = pl.coalesce("task", "item")
+    task_no = pl.first("item_no").over(task) if frame["task"].count() else pl.col("item_no")
+    frame = frame.with_columns(task=task, task_no=task_no).select(*COLUMNS, "item_no", "task_no")
+    names = names.select(name="item", path="path", item_no="item_no")
+    return Key(name, frame, names, tuple(sorted({*spelling.values()})), frame.height)
+
+
+def write_key(key: Key) -> bytes:
+    """The key as UTF-8 CSV with every column. Reading and writing it again gives the same bytes."""
+    return write_csv(key.frame.select(COLUMNS))
+
+
+def _class_spellings(cells: pl.Series, name: str) -> dict[str, str]:
+    """Classes that differ only in case are one class, spelt as it is most often."""
+    counts = cells.drop_nulls().value_counts()
+    if counts.height > MAX_CLASSES:
+        raise BadInputError(name, f"it has more than {MAX_CLASSES:,} classes, the limit", "Merge some.")
+    ranked = sorted(counts.rows(), key=lambda pair: (pair[1], pair[0]))
+    chosen = {folded(spelt): spelt for spelt, _ in ranked}
+    return {spelt: chosen[folded(spelt)] for spelt, _ in ranked}
+
+
+def _tidy_lines() -> pl.Expr:
+    text = pl.col("lines").str.replace(r"^(\d+)\.0$", "${1}").str.replace_all("\\s*[-\u2013]\\s*", "-")
+    return text.str.replace_all(r"[\s,;|]+", " ").str.strip_chars(" []")
+
+
+def _row_faults(cells: pl.DataFrame, frame: pl.DataFrame) -> Iterator[Fault]:
+    if frame["item"].has_nulls():
+        yield Fault(cells.filter(frame["item"].is_null()), "it has no item", "Name the item, or delete the row.")
+    for column, words in ("kind", KINDS), ("mode", MODES):
+        if frame[column].has_nulls():
+            rows = cells.filter(frame[column].is_null())
+            yield Fault(rows, f"the {column} {shown(rows[column][0])} is unknown", f"Use {', '.join(words)}.")
+    if (rows := frame.filter(IS_HOLE, pl.col("class").is_null())).height:
+        yield Fault(rows, f"the hole in {shown(rows['item'][0])} has no class", "Give every hole a class.")
+    for column in "class", "source":
+        if frame[column].count() and (long := frame[column].str.len_chars() > MAX_NAME_CHARACTERS).any():
+            yield Fault(frame.filter(long), f"its {column} is over {MAX_NAME_CHARACTERS} characters", "Shorten it.")
+    if frame["source"].count() > MAX_SOURCES and frame["source"].drop_nulls().n_unique() > MAX_SOURCES:
+        rows = frame.drop_nulls("source").filter(pl.col("source").is_first_distinct()).slice(MAX_SOURCES, 1)
+        yield Fault(rows, f"the key has more than {MAX_SOURCES:,} sources, the limit", "Name collections, not items.")
+    if frame["lines"].count():
+        ends = pl.element().str.split("-").cast(pl.List(pl.Int64), strict=False)
+        backward = pl.col("lines").str.split(" ").list.eval(ends.list.first() > ends.list.last()).list.any()
+        bad = frame.select(~pl.col("lines").str.contains(rf"^{_SPAN}(?: {_SPAN})*$") | backward).to_series()
+        if (rows := cells.filter(bad)).height:
+            yield Fault(rows, f"the lines {shown(rows['lines'][0])} cannot be read", "Write them like 12 30-34.")
+
+
+def _item_faults(frame: pl.DataFrame) -> Iterator[Fault]:
+    """Rows of one item that cannot all be true."""
+    frame = frame.filter(pl.col("item_no").is_duplicated())
+    checks = [
+        (
+            pl.col(column).drop_nulls().n_unique().over("item_no") > 1,
+            f"has more than one {column}",
+            f"Give all rows of an item the same {column}.",
+        )
+        for column in _OF_THE_ITEM
+        if frame[column].count()
+    ]
+    whole = ~IS_HOLE & pl.col("lines").is_null()
+    mixed = IS_HOLE.any() & (~IS_HOLE).any()
+    checks += [
+        (
+            (IS_HOLE.any() & (whole & pl.col("class").is_null()).any()).over("item_no")
+            | (mixed & pl.col("lines").is_null().any()).over("item_no", "class")
+            | mixed.over("item_no", "class", "lines"),
+            "is both a hole and a control",
+            "Delete one row, or give the control a class or lines of its own.",
+        ),
+        (
+            pl.len().over("item_no", "class", "lines", "mode") > 1,
+            "is listed twice",
+            "Delete one row, or tell two holes apart by their lines.",
+        ),
+    ]
+    for wrong, cause, remedy in checks:
+        if (rows := frame.filter(wrong)).height:
+            item = rows["item"][0]
+            yield Fault(rows.filter(pl.col("item") == item), f"the item {shown(item)} {cause}", remedy)

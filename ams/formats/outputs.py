@@ -1,0 +1,102 @@
+"""Read what an auditor printed. Output that cannot be read is the auditor's error, never ours, and never clean."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import polars as pl
+
+from ams.errors import BadInputError
+from ams.formats.columns import Columns
+from ams.formats.delimited import find_header, records, too_wide
+from ams.formats.finding_rows import FINDING_COLUMNS, contradictions, convert, faults, in_schema
+from ams.formats.json_rows import JsonRows, looks_like_json, rows_frame
+from ams.formats.sarif import is_sarif, read_sarif
+from ams.formats.tables import tidy
+from ams.formats.text import check_size
+from ams.scoring.findings import SCHEMA, Findings, ids_in
+
+Piece = tuple[str | None, str, bytes]  # the item, or None for the whole packet; "ok", "error" or "timeout"; stdout
+_NAME = "the auditor's output"
+_COLUMNS = Columns(("verdict",), ("item", *FINDING_COLUMNS.optional))
+_CELLS = {"row": pl.UInt32} | dict.fromkeys([*_COLUMNS.names, "owner"], pl.String)
+
+
+def read_outputs(pieces: Iterable[Piece]) -> Findings:
+    """The findings of one run. An item that no piece covers was never shown to the auditor, and is missing."""
+    pieces = list(pieces)
+    ids = {item.casefold() for item, _, _ in pieces if item}
+    reader = _Reader(ids)
+    for item, status, stdout in pieces:
+        if status == "ok":
+            try:
+                reader.read(item, stdout)
+            except (BadInputError, UnicodeError):
+                status = "error"
+        if reader.endings.get(item, "silent") == "silent":
+            reader.endings[item] = "silent" if status == "ok" else status
+
+    cells = tidy(rows_frame(reader.cells, _CELLS), _NAME, _COLUMNS)
+    rows = convert(cells.with_columns(item=pl.coalesce("owner", "item"), said="item"))
+    strays = rows.filter(pl.col("owner") != pl.col("said"))
+    spoilt = {
+        owner for owner, said in strays.select("owner", "said").iter_rows() if owner.casefold() not in ids_in(said)
+    }
+    for bad in (*(fault.rows for fault in faults(rows)), contradictions(rows)):
+        spoilt.update(bad["owner"])
+    endings = reader.endings | dict.fromkeys(spoilt, "error")
+    if spoilt:
+        rows = rows.filter(~pl.col("owner").fill_null("").is_in([owner or "" for owner in spoilt]))
+    reader.rows += [(0, item, False, status, *[None] * 6) for item, status in endings.items() if item]
+    frame = pl.concat([in_schema(rows), rows_frame(reader.rows, SCHEMA)])
+    return Findings(_NAME, frame, endings.get(None, "missing"), False, reader.suppressed)
+
+
+class _Reader:
+    """Gathers all pieces as plain rows, so that Polars is called once and not once for each."""
+
+    def __init__(self, ids: set[str]) -> None:
+        self._ids, self._json = ids, JsonRows(_COLUMNS)
+        self.cells: list[list[Any]] = []
+        self.rows: list[tuple[Any, ...]] = []
+        self.endings: dict[str | None, str] = {}
+        self.suppressed = 0
+
+    def read(self, item: str | None, stdout: bytes) -> None:
+        check_size(len(stdout), _NAME)
+        stdout = stdout.removeprefix(b"\xef\xbb\xbf")
+        if not stdout.strip():
+            return
+        if is_sarif(stdout, _NAME):
+            self._sarif(item, stdout)
+        elif looks_like_json(stdout):
+            rows = list(self._json.read(stdout, _NAME))
+            # Otherwise {"verdict": null} would be dropped as an empty row, and so be silence.
+            self.cells += [[number, (verdict or "").strip() or "?", *rest, item] for number, verdict, *rest in rows]
+        else:
+            self.cells += [[*row, item] for row in _csv_rows(stdout)]
+
+    def _sarif(self, item: str | None, stdout: bytes) -> None:
+        log = read_sarif(stdout, _NAME)
+        rows = log.rows
+        if item:
+            if any(ids_in(path) & self._ids - {item.casefold()} for path in {row[1] or "" for row in rows}):
+                raise BadInputError(_NAME, "it speaks of another item")
+            rows = [(row[0], item, False, *row[3:]) for row in rows]
+        self.rows += rows
+        self.suppressed += log.suppressed
+        if log.failed:
+            self.endings[item] = "error"
+
+
+def _csv_rows(stdout: bytes) -> list[list[Any]]:
+    header = find_header(stdout, _NAME, _COLUMNS)
+    positions, width = _COLUMNS.positions(header.cells, _NAME), len(header.cells)
+    places = [positions.get(column, width) for column in _COLUMNS.names]
+    rows = []
+    for number, cells in enumerate(records(header, _NAME), header.row + 1):
+        if "".join(cells[width:]).strip():
+            raise too_wide(_NAME, header)
+        if "".join(cells).strip() and cells != header.cells:
+            verdict, *rest = (cells[at] if at < len(cells) else None for at in places)
+            rows.append([number, (verdict or "").strip() or "?", *rest])
+    return rows

@@ -1,0 +1,139 @@
+"""Read SARIF 2.1.0 as tools write it. Numbers in comments are sections of the OASIS specification."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any
+from urllib.parse import unquote
+
+import msgspec
+
+from ams.errors import BadInputError
+from ams.formats.sarif_model import ArtifactLocation, Location, Log, Notification, Result, Run
+from ams.formats.sarif_rules import Rules, at_index
+from ams.formats.text import json_faults
+
+MAX_BASE_DEPTH = 32
+_REMEDY = "Give the tool's complete SARIF 2.1.0 output."
+# 3.27.9. "open" and "review" say that the tool could not decide.
+_KINDS = {"fail": "flagged", "pass": "clean", "open": "abstained", "review": "abstained"}
+_NO_VERDICT = ("informational", "notApplicable")
+# Ruff, Flake8 and Pylint report a file that they could not read as a result.
+_UNREAD_RULES = frozenset({"invalid-syntax", "syntax-error", "io-error", "E999", "E902", "E0001"})
+_UNREAD = re.compile(
+    r"syntax ?error|pars(e|ing) ?(error|fail)|partial ?pars|lexical error|out of memory", re.IGNORECASE
+)
+_TIMEOUT = re.compile(r"\btime(d )?out\b", re.IGNORECASE)
+# Semgrep names the file only in its message.
+_FILE_IN_TEXT = re.compile(r"(?:\bat line |\bwhen running \S+ on )([^\n]{1,4096}?):(?:\d+:?)?(?:\s|$)")
+_SCHEME = re.compile(r"[a-z][a-z0-9+.-]+:(?://(?![a-z]:)[^/]*|//|(?=/))", re.IGNORECASE)
+
+
+class _Outline(msgspec.Struct):
+    runs: msgspec.Raw = msgspec.Raw()
+
+
+@dataclass
+class SarifLog:
+    rows: list[tuple[Any, ...]] = field(default_factory=list)  # as scoring.findings.SCHEMA
+    failed: bool = False  # a run broke off, and did not say in which files
+    suppressed: int = 0
+
+    def add(self, path: str | None, status: str, *flag: str | int | None) -> None:
+        self.rows.append((len(self.rows) + 1, path, True, status, *(flag or (None,) * 4), None, None))
+
+
+def is_sarif(data: bytes, name: str) -> bool:
+    if name.casefold().endswith((".sarif", ".sarif.json")):
+        return True
+    if not re.match(rb"\s*\{", data) or b'"runs"' not in data:
+        return False
+    try:
+        return bytes(memoryview(msgspec.json.decode(data, type=_Outline).runs)[:1]) in (b"[", b"n")
+    except (msgspec.MsgspecError, RecursionError, UnicodeError):
+        return False
+
+
+def read_sarif(data: bytes, name: str) -> SarifLog:
+    with json_faults(name, _REMEDY):
+        log = msgspec.json.decode(data, type=Log)
+    if not log.version.startswith("2.1"):
+        raise BadInputError(name, f"it is SARIF {log.version[:20]}, not 2.1.0", _REMEDY)
+    found = SarifLog(failed=not log.runs)
+    for run in log.runs or ():
+        if "results" in (run.external_property_file_references or {}):
+            raise BadInputError(name, "its results are kept in other files", "Have the tool write them inline.")
+        _RunReader(run, name, found).read()
+    return found
+
+
+class _RunReader:
+    def __init__(self, run: Run, name: str, found: SarifLog) -> None:
+        self._run, self._name, self._found = run, name, found
+        self._rules = Rules(run)
+        self._path = cache(self._resolve)
+
+    def read(self) -> None:
+        for result in self._run.results or ():
+            self._result(result)
+        invocations = self._run.invocations or ()
+        # 3.14.23: no `results` at all means that the tool never got as far as looking.
+        broken = self._run.results is None and not invocations
+        for invocation in invocations:
+            notes = invocation.tool_execution_notifications, invocation.tool_configuration_notifications
+            placed = [self._failure(note) for group in notes for note in group or () if _is_failure(note)]
+            broken |= not invocation.execution_successful and not (placed and all(placed))
+        self._found.failed |= broken
+
+    def _result(self, result: Result) -> None:
+        if result.baseline_state == "absent" or result.kind in _NO_VERDICT:
+            return
+        if (status := _KINDS.get(result.kind or "fail")) is None:
+            raise BadInputError(self._name, f"a result has the unknown kind {str(result.kind)[:40]!r}", _REMEDY)
+        if result.suppressions and all(each.status in (None, "accepted") for each in result.suppressions):
+            self._found.suppressed += 1
+            return
+        rule, aliases = self._rules.names(result)
+        places = list(self._places(result.locations)) or [(self._path(result.analysis_target), None, None)]
+        for path, line, end_line in places:
+            self._found.add(path, "error" if rule in _UNREAD_RULES else status, rule, aliases, line, end_line)
+
+    def _failure(self, note: Notification) -> bool:
+        """Mark the files that a notification is about, and say whether there were any."""
+        paths = [path for path, _, _ in self._places(note.locations)] or _FILE_IN_TEXT.findall(note.message.text)[:1]
+        for path in paths:
+            self._found.add(path, "timeout" if _TIMEOUT.search(_headline(note)) else "error")
+        return bool(paths)
+
+    def _places(self, locations: tuple[Location, ...] | None) -> Iterator[tuple[str, int | None, int | None]]:
+        for location in locations or ():
+            physical = location.physical_location
+            if physical and (path := self._path(physical.artifact_location)):
+                if (region := physical.region) and region.start_line and region.start_line > 0:
+                    yield path, region.start_line, max(region.start_line, region.end_line or 0)
+                else:
+                    yield path, None, None
+
+    def _resolve(self, location: ArtifactLocation | None) -> str | None:
+        if location and not location.uri and (artifact := at_index(self._run.artifacts, location.index)):
+            location = artifact.location
+        if not location or not location.uri:
+            return None
+        uri, bases = location.uri, self._run.original_uri_base_ids or {}
+        for _ in range(MAX_BASE_DEPTH + 1):  # 3.4.4, 3.14.14
+            location = bases.get(location.uri_base_id or "")
+            if not location or _SCHEME.match(uri):
+                return unquote(uri[scheme.end() :] if (scheme := _SCHEME.match(uri)) else uri)
+            if location.uri:
+                uri = f"{location.uri.removesuffix('/')}/{uri}"
+        raise BadInputError(self._name, f"its uriBaseIds loop, or are nested over {MAX_BASE_DEPTH} deep", _REMEDY)
+
+
+def _headline(note: Notification) -> str:
+    return f"{note.descriptor.id or ''} {note.message.text[:40]}"
+
+
+def _is_failure(note: Notification) -> bool:
+    headline = _headline(note)
+    return note.level == "error" or (note.level == "warning" and any(p.search(headline) for p in (_UNREAD, _TIMEOUT)))

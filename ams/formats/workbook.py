@@ -1,0 +1,82 @@
+"""Excel workbooks."""
+
+import io
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+
+import polars as pl
+
+from ams.errors import BadInputError
+from ams.formats.columns import MAX_TITLE_ROWS, Columns
+from ams.formats.text import check_size
+
+MAX_SHEET_CELLS = 30_000_000
+EXCEL_ROWS, EXCEL_CELL_CHARACTERS = 1_048_576, 32_767
+_CELL = r"""<(?:\w+:)?c\s(?:[^>]*\s)?r\s*=\s*["'][A-Za-z]+[0-9]+["'][^>/]*>"""
+
+
+def read_workbook(data: bytes, name: str, columns: Columns) -> pl.DataFrame:
+    """The rows of the one visible sheet that has the required columns."""
+    import fastexcel
+
+    tables, seen = {}, []
+    try:
+        _check_extent(data, name)
+        book = fastexcel.read_excel(data)
+        for title in book.sheet_names:
+            sheet = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="string")
+            cells = sheet.to_polars() if sheet.visible == "visible" else pl.DataFrame()
+            for at, row in enumerate(cells.head(MAX_TITLE_ROWS + 1).iter_rows()):
+                seen.append(row)
+                if not columns.lacking(row):
+                    picks = {column: pl.nth(place) for column, place in columns.positions(row, name).items()}
+                    tables[title] = cells.select(**picks).with_row_index("row", 1).slice(at + 1)
+                    break
+    except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError) as error:
+        cause = f"it is not a readable workbook ({str(error).splitlines()[0] if str(error) else 'cut short'})"
+        raise BadInputError(name, cause, "Save it again as .xlsx or CSV, with no password.") from None
+    if len(tables) > 1:
+        raise BadInputError(name, f"the sheets {', '.join(map(repr, tables))} all fit", "Hide or delete all but one.")
+    if not tables:
+        raise columns.no_header(seen, name)
+    return tables.popitem()[1]
+
+
+def _check_extent(data: bytes, name: str) -> None:
+    """The reader lays a sheet out in full, so one far-off cell would take all memory."""
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        check_size(sum(member.file_size for member in archive.infolist()), name)
+        if "xl/workbook.xml" not in archive.namelist():
+            raise ValueError("it is an archive of another kind")
+        for member in archive.infolist():
+            text = pl.Series([archive.read(member).decode(errors="replace")])
+            places = text.str.extract_all(_CELL).explode().drop_nulls().str.extract(r"""\sr\s*=\s*.(\w+)""")
+            letters = places.str.strip_chars_end("0123456789").unique()
+            width = max((sum((ord(c) & 31) * 26**at for at, c in enumerate(s[:4][::-1])) for s in letters), default=0)
+            height = places.str.extract(r"(\d+)").cast(pl.Float64).max() or 0
+            if width * float(height) > MAX_SHEET_CELLS:  # type: ignore[arg-type]
+                cause = f"a sheet spans more than {MAX_SHEET_CELLS:,} cells, the limit"
+                raise BadInputError(name, cause, "Delete stray cells, or save it as CSV.")
+
+
+def write_workbook(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:
+    import xlsxwriter
+
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out, {"in_memory": True}) as book:
+        book.set_properties({"created": datetime(2000, 1, 1)})  # equal sheets, equal bytes
+        sheet, text = book.add_worksheet(), book.add_format({"num_format": "@"})
+        sheet.set_column(0, len(columns) - 1, 24, text)  # what people type into empty cells stays text too
+        sheet.freeze_panes(1, 0)
+        for at, row in enumerate((columns, *rows)):
+            for place, cell in enumerate(row):
+                if at >= EXCEL_ROWS or len(cell) > EXCEL_CELL_CHARACTERS:
+                    raise BadInputError(f"row {at + 1}", "it does not fit in an Excel sheet", "Write a .csv file.")
+                if re.fullmatch("<r>.*</r>", cell, re.DOTALL):
+                    cell += " "  # XlsxWriter would copy it in as markup
+                if cell:
+                    sheet.write_string(at, place, cell, text)
+    return out.getvalue()

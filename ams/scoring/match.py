@@ -1,0 +1,95 @@
+"""Judge every row of a key against one run's findings."""
+
+import re
+from dataclasses import dataclass
+
+import polars as pl
+
+from ams.errors import BadInputError
+from ams.records.matching import Matching
+from ams.scoring.findings import STATUSES, Findings, shown
+from ams.scoring.key import IS_HOLE, Key
+from ams.scoring.resolve import Resolved, resolve
+
+# How near the best flag on a row's item came to that row.
+NO_FLAG, WRONG_CLASS, WRONG_LINE, HIT = range(4)
+CLEAN, FLAGGED = STATUSES.index("clean"), STATUSES.index("flagged")
+
+
+@dataclass(frozen=True, eq=False)
+class Judged:
+    """Each series has a value for each row of the key."""
+
+    resolved: Resolved
+    status: pl.Series  # the item's, as a position in STATUSES; never "silent"
+    nearness: pl.Series
+
+    @property
+    def hit(self) -> pl.Series:
+        return self.nearness == HIT
+
+    @property
+    def answered(self) -> pl.Series:
+        """A flag counts even where the auditor went on to fail; its silence there does not."""
+        return self.hit | (self.status == CLEAN) | (self.status == FLAGGED)
+
+
+def judge(key: Key, findings: Findings, matching: Matching) -> Judged:
+    resolved = resolve(key, findings, matching)
+    if resolved.problem:
+        raise resolved.problem
+    return Judged(resolved, _statuses(key, resolved, matching), _nearness(key, resolved.flags, matching))
+
+
+def built_by(key: Key, auditor: str) -> pl.Series:
+    """Which rows are controls that the auditor helped to build: `built_by` holds its name as a whole word."""
+    word = re.compile(rf"(?<![\w-]){re.escape(auditor.strip())}(?![\w-])", re.IGNORECASE)
+    makers = key.frame["built_by"].drop_nulls().unique() if auditor.strip() else ()
+    names = [maker for maker in makers if word.search(maker)]
+    if not names:
+        return _filled(key.frame.height, 0).cast(pl.Boolean)
+    return key.frame.select(pl.col("built_by").is_in(names).fill_null(False) & ~IS_HOLE).to_series()
+
+
+def _filled(size: int, value: int) -> pl.Series:
+    return pl.Series(dtype=pl.UInt8).extend_constant(value, size).rechunk()
+
+
+def _statuses(key: Key, resolved: Resolved, matching: Matching) -> pl.Series:
+    def position(status: str) -> int:
+        silence = "clean" if matching.silence == "clean" else "missing"
+        return STATUSES.index(silence if status == "silent" else status)
+
+    said, items = resolved.said["status"].to_physical(), resolved.said["item_no"]
+    statuses = _filled(key.size, position(resolved.others))
+    for code in sorted(said.unique()):
+        statuses.scatter(items.filter(said == code), position(STATUSES[code]))
+    return statuses.gather(key.frame["item_no"])
+
+
+def _nearness(key: Key, flags: pl.DataFrame, matching: Matching) -> pl.Series:
+    flagged = _filled(key.size, NO_FLAG).scatter(flags["item_no"], WRONG_CLASS).gather(key.frame["item_no"])
+    if matching.by == "item":
+        return flagged * HIT
+    rows = key.frame.select("item", "item_no", "kind", "class", "lines").with_row_index("at")
+    any_class = rows["at"].filter(rows["class"].is_null() & (flagged == WRONG_CLASS))
+    mapped = flags.filter("mapped").select("item_no", "class", "line", "end_line")
+    same_class = rows.select("at", "item_no", "class").join(mapped, on=["item_no", "class"], how="semi")["at"]
+    nearness = flagged.scatter(any_class, HIT).scatter(same_class, HIT)
+    return _check_lines(nearness, rows, flags) if matching.by == "line" else nearness
+
+
+def _check_lines(nearness: pl.Series, rows: pl.DataFrame, flags: pl.DataFrame) -> pl.Series:
+    if (bare := rows.filter(IS_HOLE, pl.col("lines").is_null())).height:
+        cause = f"the hole in {shown(bare['item'][0])} has no `lines` in the key"
+        raise BadInputError('[matching] by = "line"', cause, 'Give every hole its lines, or use by = "class".')
+    rows = rows.filter(nearness == HIT, pl.col("lines").is_not_null())
+    ends = pl.col("lines").str.split("-")
+    spans = rows.lazy().with_columns(pl.col("lines").str.split(" ")).explode("lines")
+    spans = spans.select("at", "item_no", "class", first=ends.list.first(), last=ends.list.last())
+    covered = spans.join(flags.lazy().select("item_no", "line", "end_line", said="class"), on="item_no").filter(
+        pl.col("class").is_null() | (pl.col("class") == pl.col("said")),
+        pl.col("line") <= pl.col("last").cast(pl.Int64),
+        pl.col("end_line") >= pl.col("first").cast(pl.Int64),
+    )
+    return nearness.scatter(rows["at"], WRONG_LINE).scatter(covered.select("at").unique().collect()["at"], HIT)

@@ -1,0 +1,108 @@
+"""Tie findings to a key's items and classes. Nothing here looks at which items hold holes, so a dry run can show it."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import polars as pl
+
+from ams.errors import BadInputError
+from ams.records.matching import Matching
+from ams.scoring.classes import ClassMap, listed
+from ams.scoring.findings import Findings, shown
+from ams.scoring.key import Key
+from ams.scoring.paths import PathIndex
+
+NO_PATH = "(no location)"
+NO_RULE = "(no class)"
+
+
+@dataclass(frozen=True)
+class RuleUse:
+    rule: str
+    cwes: list[str]
+    classes: list[str]
+    unmapped: list[str]
+    findings: int
+
+
+@dataclass(frozen=True, eq=False)
+class Resolved:
+    said: pl.DataFrame  # the findings that are about items of the key, with `item_no`
+    flags: pl.DataFrame  # of those the flags, one row for each `class`; an unmapped rule stands as its own class
+    others: str
+    rules: list[RuleUse]
+    unmapped_rules: Counter[str]
+    unmapped_paths: Counter[str]
+    strangers: list[str]  # classes that the matching names and the key lacks
+    ignored: int
+    problem: BadInputError | None
+
+
+def resolve(key: Key, findings: Findings, matching: Matching) -> Resolved:
+    everything, others = _with_items(key, findings)
+    flagged, on_item = everything["status"] == "flagged", everything["item_no"].is_not_null()
+    outside = Counter(everything["name"].filter(flagged & ~on_item).fill_null(NO_PATH))
+    said = everything.filter(on_item)
+    if key.frame.height < key.size:
+        said = said.filter(pl.col("item_no").is_in(key.frame["item_no"].implode()))
+    flags = said.filter(said["status"] == "flagged")
+
+    class_map = ClassMap(key.classes, matching)
+    rules, table = [], []
+    unmapped: Counter[str] = Counter()
+    for rule, aliases, count in flags.group_by("rule", "aliases").len().iter_rows():
+        classes, unknown = class_map.lookup(rule, aliases)
+        unknown = [name or NO_RULE for name in unknown]
+        cwes = [name for name in listed(aliases or "") if name.startswith("CWE-")]
+        rules.append(RuleUse(rule or NO_RULE, cwes, classes, unknown, count))
+        table += [(rule, aliases, name, name in classes) for name in classes + unknown]
+        if matching.by != "item":
+            unmapped.update(dict.fromkeys(unknown, count))
+    rules.sort(key=lambda use: (-use.findings, use.rule, use.cwes))
+    schema = pl.Schema({"rule": pl.String, "aliases": pl.String, "class": pl.String, "mapped": pl.Boolean})
+    classed = flags.join(pl.DataFrame(table, schema, orient="row"), on=["rule", "aliases"], nulls_equal=True)
+
+    problem = None
+    if outside and not (flagged & on_item).any():
+        cause = f"none of its findings is in an item of the key; {_commonest(outside)}"
+        problem = BadInputError(findings.name, cause, "Check the key's `path` column; --dry-run lists every path.")
+    elif unmapped and all(use.unmapped and not use.classes for use in rules):
+        cause = f"none of its findings maps to a class; {_commonest(unmapped)}"
+        remedy = 'Map the rules under [matching.classes], or match with by = "item"; --dry-run lists every rule.'
+        problem = BadInputError(findings.name, cause, remedy)
+    elif matching.by == "line" and flags.height and not flags["line"].count():
+        problem = BadInputError(findings.name, "none of its findings has a line", 'Add them, or use by = "class".')
+    ignored = sum(use.findings for use in rules if not use.classes and not use.unmapped)
+    return Resolved(said, classed, others, rules, unmapped, outside, class_map.strangers, ignored, problem)
+
+
+def _commonest(counts: Counter[str]) -> str:
+    name = min(counts, key=lambda name: (-counts[name], name))
+    return f"the commonest is {shown(name)}, with {counts[name]:,}"
+
+
+def _with_items(key: Key, findings: Findings) -> tuple[pl.DataFrame, str]:
+    """The findings with `item_no`, null outside the key; and the status of items that they do not mention."""
+    frame = findings.frame.join(key.names.select("name", "item_no"), on="name", how="left")
+    loose = frame["is_path"] | frame["item_no"].is_null()
+    if not loose.any():
+        return frame, findings.others
+    rest = frame.filter(loose).drop("item_no")
+    ids = rest["name"].filter(~rest["is_path"]).unique().to_list()
+    numbers = _by_other_case(key, ids) if ids else {}
+    paths = {*rest["name"].filter(rest["is_path"]).drop_nulls().unique(), *ids} - numbers.keys()
+    if paths:
+        numbers |= PathIndex(key.names.iter_rows()).locate(paths, findings.name)
+    unknown = [name for name in ids if name not in numbers]
+    if findings.strict:
+        findings.refuse_unknown(unknown)
+    rest = rest.with_columns(item_no=pl.col("name").replace_strict(numbers, default=None, return_dtype=pl.UInt32))
+    # A program that names an unknown item meant some item, so its silence about the others is no answer.
+    return pl.concat([frame.filter(~loose), rest]), "error" if unknown else findings.others
+
+
+def _by_other_case(key: Key, ids: list[str]) -> dict[str, int]:
+    lower = pl.col("name").str.to_lowercase()
+    known = key.names.select("item_no", lower=lower).unique("lower", keep="none")
+    asked = pl.DataFrame({"name": ids}).with_columns(lower=lower)
+    return dict(asked.join(known, on="lower").select("name", "item_no").iter_rows())

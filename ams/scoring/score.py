@@ -1,0 +1,81 @@
+"""Score findings against a key."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import polars as pl
+
+from ams.errors import BadInputError
+from ams.records.matching import Matching
+from ams.records.scores import METHOD, FalseAlarms, Flags, Recall, Recalls, Score, Statuses, Unanswered
+from ams.scoring.explain import claims, outcomes
+from ams.scoring.findings import STATUSES, Findings
+from ams.scoring.key import IS_HOLE, Key
+from ams.scoring.match import WRONG_CLASS, WRONG_LINE, Judged, built_by, judge
+from ams.scoring.rates import GROUP, NOTHING, rates
+
+__all__ = ["claims", "outcomes", "score", "score_judged"]
+
+
+def score(key: Key, repeats: Sequence[Findings], matching: Matching, *, auditor: str = "") -> Score:
+    """`repeats` has one entry for each run of the auditor over the same items."""
+    return score_judged(key, [judge(key, findings, matching) for findings in repeats], repeats, auditor=auditor)
+
+
+def score_judged(key: Key, runs: Sequence[Judged], repeats: Sequence[Findings], *, auditor: str = "") -> Score:
+    if not runs:
+        raise BadInputError(key.name, "there are no findings to score", "Give at least one run.")
+    rows = key.frame.select("class", "task_no", "benchmark", group=GROUP, hole=IS_HOLE)
+    hole, fair = rows["hole"], ~built_by(key, auditor)
+    control = ~hole & fair
+
+    # An unanswered hole stays in n as a miss. An unanswered control leaves n, and is an alarm in the worst case.
+    tallies = [(run.hit & fair, hole | (run.answered & fair)) for run in runs]
+    overall = rates(rows, tallies, by=["group"])
+    by_class = rates(rows, [(run.hit & hole, hole) for run in runs], by=["group", "class"])
+    unanswered = [~run.answered for run in runs]
+    worst = overall
+    if any((silent & control).any() for silent in unanswered):
+        worst = rates(rows, [((run.hit | ~run.answered) & control, control) for run in runs], by=["group"])
+
+    def recall(mode: str) -> Recall:
+        classes = {name: rate for (group, name), rate in sorted(by_class.items()) if group == mode}
+        return Recall(overall.get((mode,), NOTHING), classes)
+
+    def mean_up(among: pl.Series) -> int:
+        return -(-sum(int((silent & among).sum()) for silent in unanswered) // len(runs))
+
+    first = key.frame["item_no"].is_first_distinct() if key.names.height != key.size else None
+    statuses: Counter[int] = Counter()
+    for run in runs:
+        statuses.update(dict((run.status if first is None else run.status.filter(first)).value_counts().iter_rows()))
+    return Score(
+        method=METHOD,
+        items=statuses.total() // len(runs),
+        repeats=len(runs),
+        recall=Recalls(recall("search"), recall("confirmation")),
+        false_alarms=FalseAlarms(overall.get(("clean",), NOTHING), overall.get(("correct-solution",), NOTHING)),
+        worst_case=FalseAlarms(worst.get(("clean",), NOTHING), worst.get(("correct-solution",), NOTHING)),
+        unanswered=Unanswered(mean_up(hole), mean_up(control)),
+        statuses=Statuses(**{name: statuses[STATUSES.index(name)] for name in Statuses.__struct_fields__}),
+        flags=_flags(runs, hole, sum(findings.suppressed for findings in repeats)),
+        built_by_auditor=int((~fair).sum()),
+    )
+
+
+def _flags(runs: Sequence[Judged], hole: pl.Series, suppressed: int) -> Flags:
+    distinct = sum(run.resolved.flags.n_unique(["item_no", "class", "line", "end_line"]) for run in runs)
+    rules = sum((run.resolved.unmapped_rules for run in runs), Counter[str]())
+    paths = sum((run.resolved.unmapped_paths for run in runs), Counter[str]())
+    return Flags(
+        distinct=distinct,
+        repeated=sum(run.resolved.flags.height for run in runs) - distinct,
+        ignored=sum(run.resolved.ignored for run in runs),
+        suppressed=suppressed,
+        wrong_class=sum(int((hole & (run.nearness == WRONG_CLASS)).sum()) for run in runs),
+        wrong_line=sum(int((hole & (run.nearness == WRONG_LINE)).sum()) for run in runs),
+        unmapped_rules=len(rules),
+        unmapped_rule_findings=rules.total(),
+        unmapped_paths=len(paths),
+        unmapped_path_findings=paths.total(),
+    )
