@@ -57,44 +57,37 @@ class Machine:
         self.profile = find_profile(profile)
         self.ticks = _within("ticks", ticks, 1, MAX_TICKS)
         self.frames = 0
-        self._memory = np.zeros(core.ADDRESS + 1, np.uint8)
+        self._states = np.zeros(1, core.STATE)
+        self._state = state = self._states[0]
+        state["pc"], state["ticks"], state["random"] = START, self.ticks, _within("the seed", seed, 0, 2**64 - 1)
+        for quirk, readings in QUIRKS.items():
+            reading = getattr(self.profile, quirk)
+            state[quirk] = readings.index(reading) if isinstance(reading, str) else reading
+        memory = state["memory"].data
         for address, data in ((0, fonts.SMALL), (core.BIG_FONT, fonts.BIG), (START, read_rom(rom))):
-            self._memory.data[address : address + len(data)] = data
+            memory[address : address + len(data)] = data
         for address, byte in (poke or {}).items():
-            self._memory[_within("an address", address, 0, MEMORY_BYTES - 1)] = _within("a byte", byte, 0, 255)
-        self._v = np.zeros(2 * core.FLAGS, np.uint8)
-        self._screen = np.zeros(128, np.uint64)
-        self._cpu = np.zeros(core.CPU_SIZE, np.int64)
-        self._cpu[core.PC], self._cpu[core.RANDOM] = START, _within("the seed", seed, 0, 2**63 - 1)
+            memory[_within("an address", address, 0, MEMORY_BYTES - 1)] = _within("a byte", byte, 0, 255)
         script = [(_within("a key's frame", at, 0, MAX_FRAMES), tuple(held)) for at, held in (keys or {}).items()]
         self._script = sorted(script, reverse=True)
 
     def hold(self, keys: Iterable[int]) -> None:
         """Hold these keys and no others. As on the VIP, FX0A takes a key when it is let go."""
         held = sum({1 << _within("a key", key, 0, 15) for key in keys})
-        released = int(self._cpu[core.HELD]) & ~held
-        if released and self._cpu[core.STATUS] == core.WAITING:
-            self._v[self._cpu[core.KEY_REGISTER]] = (released & -released).bit_length() - 1
-            self._cpu[core.STATUS] = core.RUNNING
-        self._cpu[core.HELD] = held
+        released = int(self._state["held"]) & ~held
+        if released and self._state["status"] == core.WAITING:
+            self._state["v"][self._state["key_register"]] = (released & -released).bit_length() - 1
+            self._state["status"] = core.RUNNING
+        self._state["held"] = held
 
     def advance(self, frames: int = 1) -> "Machine":
         """Run that many more frames. After a FaultError the screen and registers can still be read."""
         end = self.frames + _within("frames", frames, 0, MAX_FRAMES)
-        profile = self.profile
-        quirks = (
-            bool(profile.shift_uses_vx),
-            QUIRKS["index_after_load_store"].index(profile.index_after_load_store),
-            bool(profile.jump_uses_vx),
-            bool(profile.logic_resets_vf),
-            bool(profile.clip),
-            bool(profile.display_wait),
-        )
         while self.frames < end:
             if self._script and self._script[-1][0] == self.frames:
                 self.hold(self._script.pop()[1])
             stop = min(end, self._script[-1][0] if self._script else end, self.frames + _SLICE // self.ticks)
-            core.advance(self._memory, self._v, self._screen, self._cpu, stop - self.frames, self.ticks, *quirks)
+            core.advance(self._states, stop - self.frames)
             self.frames = stop
             if fault := self.fault:
                 raise fault
@@ -102,29 +95,23 @@ class Machine:
 
     @property
     def fault(self) -> FaultError | None:
-        if (status := int(self._cpu[core.STATUS])) not in _FAULTS:
+        if (status := int(self._state["status"])) not in _FAULTS:
             return None
         error, name, cause = _FAULTS[status]
-        address = (int(self._cpu[core.PC]) - 2) & core.ADDRESS
-        opcode = self._memory.take([address, address + 1], mode="wrap").tobytes().hex().upper()
+        address = (int(self._state["pc"]) - 2) & core.ADDRESS
+        opcode = self._state["memory"].take([address, address + 1], mode="wrap").tobytes().hex().upper()
         return error(f"{name}: {opcode} at 0x{address:03X}: {cause}")
 
     @property
     def frame(self) -> NDArray[np.bool_]:
         """The screen: 32 rows of 64, or 64 rows of 128 in high resolution."""
-        scale = int(self._cpu[core.HIRES]) + 1
-        words = self._screen.reshape(64, 2)[: 32 * scale, :scale].astype(">u8")
+        scale = int(self._state["hires"]) + 1
+        words = self._state["screen"].reshape(64, 2)[: 32 * scale, :scale].astype(">u8")
         return np.unpackbits(words.view(np.uint8), axis=1).view(np.bool_)
 
     @property
     def registers(self) -> Registers:
-        cpu = self._cpu.tolist()
-        return Registers(
-            _STATES[cpu[core.STATUS]],
-            cpu[core.EXECUTED],
-            cpu[core.PC],
-            cpu[core.INDEX],
-            self._v[: core.FLAGS].tobytes(),
-            cpu[core.DELAY],
-            cpu[core.SOUND],
+        status, executed, pc, index, delay, sound = (
+            int(self._state[name]) for name in ("status", "executed", "pc", "index", "delay", "sound")
         )
+        return Registers(_STATES[status], executed, pc, index, self._state["v"].tobytes(), delay, sound)
