@@ -6,12 +6,14 @@ sum-exact,clean,,sum,
 """
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import polars as pl
 
 from ams.errors import BadInputError
 from ams.formats.checks import Fault, as_words
 from ams.formats.tables import read_table, write_csv
+from ams.formats.text import read_file
 from ams.records.scores import KINDS, MODES
 from ams.scoring.classes import folded
 from ams.scoring.findings import shown
@@ -22,10 +24,17 @@ MAX_SOURCES = 2_000
 MAX_NAME_CHARACTERS = 300
 _OF_THE_ITEM = ("task", "benchmark", "path")
 _SPAN = r"[0-9]{1,9}(?:-[0-9]{1,9})?"
+LINES = rf"^{_SPAN}(?: {_SPAN})*$"
 
 
 def read_key(data: bytes, name: str) -> Key:
     return key_from_table(read_table(data, name, COLUMNS[:2], COLUMNS[2:]), name)
+
+
+def read_key_file(path: Path) -> Key:
+    """`path` is a table, or a key's folder."""
+    file = path / "key.csv" if path.is_dir() else path
+    return read_key(read_file(file), str(file))
 
 
 def key_from_table(cells: pl.DataFrame, name: str) -> Key:
@@ -95,7 +104,7 @@ def _row_faults(cells: pl.DataFrame, frame: pl.DataFrame) -> Iterator[Fault]:
     if frame["lines"].count():
         ends = pl.element().str.split("-").cast(pl.List(pl.Int64), strict=False)
         backward = pl.col("lines").str.split(" ").list.eval(ends.list.first() > ends.list.last()).list.any()
-        bad = frame.select(~pl.col("lines").str.contains(rf"^{_SPAN}(?: {_SPAN})*$") | backward).to_series()
+        bad = frame.select(~pl.col("lines").str.contains(LINES) | backward).to_series()
         if (rows := cells.filter(bad)).height:
             yield Fault(rows, f"the lines {shown(rows['lines'][0])} cannot be read", "Write them like 12 30-34.")
 

@@ -95,8 +95,9 @@ class _RunReader:
             self._found.suppressed += 1
             return
         rule, aliases = self._rules.names(result)
-        places = list(self._places(result.locations)) or [(self._path(result.analysis_target), None, None)]
-        for path, line, end_line in places:
+        for path, line, end_line in [*self._places(result.locations)] or [
+            (self._path(result.analysis_target), None, None)
+        ]:
             self._found.add(path, "error" if rule in _UNREAD_RULES else status, rule, aliases, line, end_line)
 
     def _failure(self, note: Notification) -> bool:
@@ -106,7 +107,7 @@ class _RunReader:
             self._found.add(path, "timeout" if _TIMEOUT.search(_headline(note)) else "error")
         return bool(paths)
 
-    def _places(self, locations: tuple[Location, ...] | None) -> Iterator[tuple[str, int | None, int | None]]:
+    def _places(self, locations: tuple[Location, ...] | None) -> Iterator[tuple[str | None, int | None, int | None]]:
         for location in locations or ():
             physical = location.physical_location
             if physical and (path := self._path(physical.artifact_location)):

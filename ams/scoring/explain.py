@@ -9,7 +9,7 @@ from ams.records.matching import Matching
 from ams.records.scores import HOLE_KINDS
 from ams.scoring.findings import STATUSES, Findings
 from ams.scoring.key import Key
-from ams.scoring.match import HIT, WRONG_CLASS, WRONG_LINE, built_by, judge
+from ams.scoring.match import HIT, WRONG_CLASS, WRONG_LINE, built_by, judge, pairs
 from ams.scoring.resolve import resolve
 
 Verdict = Literal["found", "missed", "false-alarm", "passed", "unanswered", "left-out"]
@@ -48,19 +48,17 @@ def outcomes(key: Key, findings: Findings, matching: Matching, *, auditor: str =
     """One for each row of the key, or of `item`. An unanswered hole is a miss; an unanswered control is not in n."""
     run = judge(key, findings, matching)
     rows = key.frame.with_columns(status=run.status, nearness=run.nearness, own=built_by(key, auditor))
-    flags = run.resolved.flags
-    if item:
-        rows = rows.filter(pl.col("item") == item)
-        flags = flags.join(rows, on="item_no", how="semi")
+    rows = (rows.filter(pl.col("item") == item) if item else rows).with_row_index("at")
+    nearest = pairs(rows, run.resolved.flags, matching).filter(pl.col("nearness") == pl.max("nearness").over("at"))
     said: dict[int, dict[str, None]] = defaultdict(dict)
-    ordered = flags.sort("row", "class").select("item_no", "rule", "class", "mapped", "line", "end_line")
-    for number, *flag in ordered.iter_rows():
-        said[number][_flag_text(*flag)] = None
+    ordered = nearest.sort("row", "class").select("at", "rule", "class", "mapped", "line", "end_line").collect()
+    for at, *flag in ordered.iter_rows():
+        said[at][_flag_text(*flag)] = None
     spoken = set(run.resolved.said.filter(pl.col("status") != "silent")["item_no"])
     results: list[Outcome] = []
     for row in rows.iter_rows(named=True):
-        status, number = STATUSES[row["status"]], row["item_no"]
-        outcome, why = _verdict(row["kind"] in HOLE_KINDS, status, row["nearness"], [*said[number]], number in spoken)
+        status, flags = STATUSES[row["status"]], [*said.get(row["at"], ())]
+        outcome, why = _verdict(row["kind"] in HOLE_KINDS, status, row["nearness"], flags, row["item_no"] in spoken)
         if row["own"]:
             outcome, why = "left-out", "the auditor helped to build it, so it is in no false-alarm rate"
         results.append(

@@ -68,28 +68,32 @@ def _statuses(key: Key, resolved: Resolved, matching: Matching) -> pl.Series:
 
 
 def _nearness(key: Key, flags: pl.DataFrame, matching: Matching) -> pl.Series:
-    flagged = _filled(key.size, NO_FLAG).scatter(flags["item_no"], WRONG_CLASS).gather(key.frame["item_no"])
+    nearness = _filled(key.size, NO_FLAG).scatter(flags["item_no"], WRONG_CLASS).gather(key.frame["item_no"])
     if matching.by == "item":
-        return flagged * HIT
-    rows = key.frame.select("item", "item_no", "kind", "class", "lines").with_row_index("at")
-    any_class = rows["at"].filter(rows["class"].is_null() & (flagged == WRONG_CLASS))
-    mapped = flags.filter("mapped").select("item_no", "class", "line", "end_line")
-    same_class = rows.select("at", "item_no", "class").join(mapped, on=["item_no", "class"], how="semi")["at"]
-    nearness = flagged.scatter(any_class, HIT).scatter(same_class, HIT)
-    return _check_lines(nearness, rows, flags) if matching.by == "line" else nearness
-
-
-def _check_lines(nearness: pl.Series, rows: pl.DataFrame, flags: pl.DataFrame) -> pl.Series:
-    if (bare := rows.filter(IS_HOLE, pl.col("lines").is_null())).height:
+        return nearness * HIT
+    if matching.by == "line" and (bare := key.frame.filter(IS_HOLE, pl.col("lines").is_null())).height:
         cause = f"the hole in {shown(bare['item'][0])} has no `lines` in the key"
         raise BadInputError('[matching] by = "line"', cause, 'Give every hole its lines, or use by = "class".')
-    rows = rows.filter(nearness == HIT, pl.col("lines").is_not_null())
-    ends = pl.col("lines").str.split("-")
-    spans = rows.lazy().with_columns(pl.col("lines").str.split(" ")).explode("lines")
-    spans = spans.select("at", "item_no", "class", first=ends.list.first(), last=ends.list.last())
-    covered = spans.join(flags.lazy().select("item_no", "line", "end_line", said="class"), on="item_no").filter(
-        pl.col("class").is_null() | (pl.col("class") == pl.col("said")),
-        pl.col("line") <= pl.col("last").cast(pl.Int64),
-        pl.col("end_line") >= pl.col("first").cast(pl.Int64),
-    )
-    return nearness.scatter(rows["at"], WRONG_LINE).scatter(covered.select("at").unique().collect()["at"], HIT)
+    near = pairs(key.frame.with_row_index("at"), flags, matching).filter(pl.col("nearness") > WRONG_CLASS)
+    # Lines can pair every hole of an item with every flag on it, so those pairs are streamed.
+    near = near.select("at", "nearness").unique() if matching.by == "line" else near.select("at", "nearness")
+    found = near.collect(engine="streaming" if matching.by == "line" else "in-memory")
+    for level in WRONG_LINE, HIT:
+        nearness.scatter(found["at"].filter(found["nearness"] == level), level)
+    return nearness
+
+
+def pairs(rows: pl.DataFrame, flags: pl.DataFrame, matching: Matching) -> pl.LazyFrame:
+    """Each row of a key, numbered `at`, beside each flag on its item, with their `nearness`."""
+    wanted = rows.lazy().select("at", "item_no", "lines", wanted="class")
+    right_class = pl.col("wanted").is_null() | (pl.col("mapped") & (pl.col("wanted") == pl.col("class")))
+    right_line = pl.lit(True)
+    if matching.by == "line":
+        wanted = wanted.with_columns(pl.col("lines").str.split(" ")).explode("lines")
+        ends = pl.col("lines").str.split("-")
+        wanted = wanted.with_columns(first=ends.list.first().cast(pl.Int64), last=ends.list.last().cast(pl.Int64))
+        right_line = pl.col("first").is_null() | (
+            (pl.col("line") <= pl.col("last")) & (pl.col("end_line") >= pl.col("first"))
+        )
+    nearness = pl.when(right_class & right_line).then(HIT).when(right_class).then(WRONG_LINE).otherwise(WRONG_CLASS)
+    return wanted.join(flags.lazy(), on="item_no").with_columns(nearness=HIT if matching.by == "item" else nearness)

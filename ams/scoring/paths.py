@@ -27,16 +27,16 @@ class PathIndex:
 
     def locate(self, paths: Iterable[str], where: str) -> dict[str, int]:
         """The item of each path that has one."""
-        claims: dict[tuple[int, bool], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
+        claims: dict[tuple[int, bool, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for path in sorted(paths):
-            numbers, root = self._find(segments(path)[-MAX_PATH_SEGMENTS:])
+            numbers, root, suffix = self._find(segments(path)[-MAX_PATH_SEGMENTS:])
             if len(numbers) > 1:
                 cause = f"the path {path!r} fits {len(numbers)} items of the key"
                 raise BadInputError(where, cause, "Run the auditor from the folder that the key's paths start in.")
             if numbers:
-                claims[numbers[0], path[:1] in "/\\" or path[1:2] == ":"][root].append(path)
+                claims[numbers[0], path[:1] in "/\\" or path[1:2] == ":", suffix][root].append(path)
         located: dict[str, int] = {}
-        for (number, _), roots in claims.items():
+        for (number, *_), roots in claims.items():
             # Of src/a.py and src/vendor/a.py, the key's a.py is the first. Of x/a.py and y/a.py it could be either.
             nearest = min(roots, key=len)
             for root in roots:
@@ -46,26 +46,27 @@ class PathIndex:
             located |= dict.fromkeys(roots[nearest], number)
         return located
 
-    def _find(self, parts: list[str]) -> tuple[list[int], str]:
-        """The items that fit, and the folder that the key's paths would then start in."""
-        for start, tail in self._tails(parts):
+    def _find(self, parts: list[str]) -> tuple[list[int], str, str]:
+        """The items that fit, the folder that the key's paths would then start in, and any suffix left over."""
+        for start, tail, suffix in self._tails(parts):
             if tail in self._whole:
-                return self._whole[tail], "".join(f"{part}/" for part in parts[:start])
+                return self._whole[tail], "".join(f"{part}/" for part in parts[:start]), suffix
         # The auditor may have run in a folder below the key's.
         for end in range(len(parts), 0, -1):
             if numbers := self._endings.get("/".join(parts[:end])):
-                return numbers, ""
-        return [], ""
+                return numbers, "", ""
+        return [], "", ""
 
-    def _tails(self, parts: list[str]) -> Iterator[tuple[int, str]]:
+    def _tails(self, parts: list[str]) -> Iterator[tuple[int, str, str]]:
         """Runs of segments, those that start earliest first, so that a file inside a folder item stays in it."""
         for start in range(len(parts)):
             whole = "/".join(parts[start:])
-            yield start, whole
-            if (stem := whole.rpartition(".")[0]) in self._pathless:
-                yield start, stem
+            yield start, whole, ""
+            stem, _, suffix = whole.rpartition(".")
+            if stem in self._pathless:
+                yield start, stem, suffix
             for end in range(len(parts) - 1, start, -1):
-                yield start, "/".join(parts[start:end])
+                yield start, "/".join(parts[start:end]), ""
 
     @cached_property
     def _endings(self) -> dict[str, list[int]]:

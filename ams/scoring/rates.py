@@ -26,8 +26,8 @@ def rates(rows: pl.DataFrame, runs: Sequence[tuple[pl.Series, pl.Series]], *, by
     table = rows.with_columns(events=events, counted=counted).filter(counted > 0)
     histograms: dict[Group, list[tuple[int, int, int]]] = defaultdict(list)
     tasks = table.group_by(*by, "task_no").agg(pl.sum("events", "counted"))
-    for *group, y, m, count in sorted(tasks.group_by(*by, "events", "counted").len().rows()):
-        histograms[tuple(group)].append((y, m, count))
+    for *values, y, m, count in sorted(tasks.group_by(*by, "events", "counted").len().rows()):
+        histograms[tuple(values)].append((y, m, count))
     benchmarks = _aggregate(table, by, pl.col("benchmark").drop_nulls().n_unique()) if rows["benchmark"].count() else {}
     repeats = _repeats(rows, table, runs, by) if len(runs) > 1 else {}
 

@@ -1,6 +1,7 @@
 """Tie findings to a key's items and classes. Nothing here looks at which items hold holes, so a dry run can show it."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -35,7 +36,13 @@ class Resolved:
     unmapped_paths: Counter[str]
     strangers: list[str]  # classes that the matching names and the key lacks
     ignored: int
+    suppressed: int
     problem: BadInputError | None
+
+    @property
+    def unread(self) -> int:
+        """How many items the auditor says that it failed on."""
+        return self.said.filter(pl.col("status").is_in(["error", "timeout"]))["item_no"].n_unique()
 
 
 def resolve(key: Key, findings: Findings, matching: Matching) -> Resolved:
@@ -66,14 +73,25 @@ def resolve(key: Key, findings: Findings, matching: Matching) -> Resolved:
     if outside and not (flagged & on_item).any():
         cause = f"none of its findings is in an item of the key; {_commonest(outside)}"
         problem = BadInputError(findings.name, cause, "Check the key's `path` column; --dry-run lists every path.")
-    elif unmapped and all(use.unmapped and not use.classes for use in rules):
+    elif unmapped and key.classes and all(use.unmapped and not use.classes for use in rules):
         cause = f"none of its findings maps to a class; {_commonest(unmapped)}"
         remedy = 'Map the rules under [matching.classes], or match with by = "item"; --dry-run lists every rule.'
         problem = BadInputError(findings.name, cause, remedy)
     elif matching.by == "line" and flags.height and not flags["line"].count():
         problem = BadInputError(findings.name, "none of its findings has a line", 'Add them, or use by = "class".')
     ignored = sum(use.findings for use in rules if not use.classes and not use.unmapped)
-    return Resolved(said, classed, others, rules, unmapped, outside, class_map.strangers, ignored, problem)
+    return Resolved(
+        said, classed, others, rules, unmapped, outside, class_map.strangers, ignored, findings.suppressed, problem
+    )
+
+
+def unmapped(runs: Sequence[Resolved]) -> tuple[Counter[str], Counter[str]]:
+    """How many findings each unmapped rule has, and each path outside the key; the commonest first."""
+
+    def total(counts: Iterable[Counter[str]]) -> Counter[str]:
+        return Counter(dict(sorted(sum(counts, Counter[str]()).items(), key=lambda pair: (-pair[1], pair[0]))))
+
+    return total(run.unmapped_rules for run in runs), total(run.unmapped_paths for run in runs)
 
 
 def _commonest(counts: Counter[str]) -> str:

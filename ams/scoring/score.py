@@ -13,16 +13,17 @@ from ams.scoring.findings import STATUSES, Findings
 from ams.scoring.key import IS_HOLE, Key
 from ams.scoring.match import WRONG_CLASS, WRONG_LINE, Judged, built_by, judge
 from ams.scoring.rates import GROUP, NOTHING, rates
+from ams.scoring.resolve import unmapped
 
 __all__ = ["claims", "outcomes", "score", "score_judged"]
 
 
 def score(key: Key, repeats: Sequence[Findings], matching: Matching, *, auditor: str = "") -> Score:
     """`repeats` has one entry for each run of the auditor over the same items."""
-    return score_judged(key, [judge(key, findings, matching) for findings in repeats], repeats, auditor=auditor)
+    return score_judged(key, [judge(key, findings, matching) for findings in repeats], auditor=auditor)
 
 
-def score_judged(key: Key, runs: Sequence[Judged], repeats: Sequence[Findings], *, auditor: str = "") -> Score:
+def score_judged(key: Key, runs: Sequence[Judged], *, auditor: str = "") -> Score:
     if not runs:
         raise BadInputError(key.name, "there are no findings to score", "Give at least one run.")
     rows = key.frame.select("class", "task_no", "benchmark", group=GROUP, hole=IS_HOLE)
@@ -58,20 +59,19 @@ def score_judged(key: Key, runs: Sequence[Judged], repeats: Sequence[Findings], 
         worst_case=FalseAlarms(worst.get(("clean",), NOTHING), worst.get(("correct-solution",), NOTHING)),
         unanswered=Unanswered(mean_up(hole), mean_up(control)),
         statuses=Statuses(**{name: statuses[STATUSES.index(name)] for name in Statuses.__struct_fields__}),
-        flags=_flags(runs, hole, sum(findings.suppressed for findings in repeats)),
+        flags=_flags(runs, hole),
         built_by_auditor=int((~fair).sum()),
     )
 
 
-def _flags(runs: Sequence[Judged], hole: pl.Series, suppressed: int) -> Flags:
+def _flags(runs: Sequence[Judged], hole: pl.Series) -> Flags:
     distinct = sum(run.resolved.flags.n_unique(["item_no", "class", "line", "end_line"]) for run in runs)
-    rules = sum((run.resolved.unmapped_rules for run in runs), Counter[str]())
-    paths = sum((run.resolved.unmapped_paths for run in runs), Counter[str]())
+    rules, paths = unmapped([run.resolved for run in runs])
     return Flags(
         distinct=distinct,
         repeated=sum(run.resolved.flags.height for run in runs) - distinct,
         ignored=sum(run.resolved.ignored for run in runs),
-        suppressed=suppressed,
+        suppressed=sum(run.resolved.suppressed for run in runs),
         wrong_class=sum(int((hole & (run.nearness == WRONG_CLASS)).sum()) for run in runs),
         wrong_line=sum(int((hole & (run.nearness == WRONG_LINE)).sum()) for run in runs),
         unmapped_rules=len(rules),

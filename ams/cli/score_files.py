@@ -1,0 +1,51 @@
+"""`ams score --key --findings`: scoring with no registry."""
+
+from datetime import UTC, datetime
+from pathlib import Path
+
+from ams.cli.match_view import show_dry_run, show_unmapped, show_why, unmapped_json
+from ams.cli.output import next_step, say_json, warn
+from ams.cli.score_view import show_score
+from ams.formats.findings import read_findings
+from ams.formats.keys import read_key_file
+from ams.formats.scoring_protocol import ScoringProtocol, read_scoring_protocol
+from ams.formats.text import read_file
+from ams.records.matching import Matching
+from ams.scoring.display import counted
+from ams.scoring.match import judge
+from ams.scoring.report import score_json
+from ams.scoring.score import score_judged
+
+
+def score_files(
+    key_file: Path, files: list[Path], protocol_file: Path | None, *, dry_run: bool, why: str | None, as_json: bool
+) -> None:
+    protocol = read_scoring_protocol(read_file(protocol_file), protocol_file) if protocol_file else ScoringProtocol()
+    if protocol_file and protocol.matching is None:
+        warn(f"{protocol_file} has no [matching] table, so the defaults apply.")
+    matching, auditor = protocol.matching or Matching(), protocol.auditor
+    key = read_key_file(key_file)
+    repeats = [read_findings(read_file(file), str(file)) for file in files]
+    if dry_run:
+        show_dry_run(key, repeats, matching, as_json=as_json)
+        next_step("map what is left under [matching.classes], then score without --dry-run.")
+        return
+    if why is not None:
+        show_why(key, repeats, matching, why, auditor=auditor.name, as_json=as_json)
+        next_step("leave out --why for the whole score.")
+        return
+
+    runs = [judge(key, findings, matching) for findings in repeats]
+    score, resolved = score_judged(key, runs, auditor=auditor.name), [run.resolved for run in runs]
+    sequential = protocol.sample.stop == "sequential"
+    subject = f"{auditor.name} {auditor.version}".strip() or ", ".join(file.name for file in files)
+    scope = (
+        f"{subject} on all {counted(score.items, 'item')} of {key.name}, matched by {matching.by}, silence taken as "
+        f"{matching.silence}. Scored {datetime.now(UTC):%Y-%m-%d}; not registered, and checked by nobody else."
+    )
+    if as_json:
+        say_json(score_json(score, sequential=sequential) | {"unmapped": unmapped_json(resolved), "scope": scope})
+    else:
+        show_score(score, scope=scope, sequential=sequential)
+        show_unmapped(resolved)
+    next_step("--why ITEM explains one item. `ams init` starts a registry, in which others can check a score.")
