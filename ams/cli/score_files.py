@@ -1,5 +1,6 @@
 """`ams score --key --findings`: scoring with no registry."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -24,8 +25,12 @@ def score_files(
     if protocol_file and protocol.matching is None:
         warn(f"{protocol_file} has no [matching] table, so the defaults apply.")
     matching, auditor = protocol.matching or Matching(), protocol.auditor
-    key = read_key_file(key_file)
-    repeats = [read_findings(read_file(file), str(file)) for file in files]
+    with ThreadPoolExecutor(1) as pool:
+        reading = pool.submit(read_key_file, key_file)
+        try:
+            repeats = [read_findings(read_file(file), str(file)) for file in files]
+        finally:
+            key = reading.result()  # a fault in the key comes first
     if dry_run:
         show_dry_run(key, repeats, matching, as_json=as_json)
         next_step("map what is left under [matching.classes], then score without --dry-run.")

@@ -20,6 +20,9 @@ class Fault(NamedTuple):
 
 def as_words(cells: pl.Series, spellings: Mapping[str, str], words: pl.Enum) -> pl.Series:
     """Each cell as one of `words`, whatever its case or the mark between its parts; null if it is none of them."""
+    exact = cells.cast(words, strict=False)
+    if exact.null_count() == cells.null_count() and all(word in spellings for word in exact.drop_nulls().unique()):
+        return exact
     seen = cells.drop_nulls().unique().to_list()
     meanings = [spellings.get("-".join(cell.casefold().replace("_", " ").split())) for cell in seen]
     return pl.Series(cells.name, meanings, words).gather(cells.cast(pl.Enum(seen)).to_physical())

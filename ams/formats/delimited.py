@@ -23,7 +23,7 @@ class Header:
     cells: list[str]
     separator: str
     row: int
-    body: bytes  # what follows the header
+    body: memoryview  # what follows the header, with plain line ends
 
 
 def find_header(data: bytes, name: str, columns: Columns) -> Header:
@@ -36,14 +36,16 @@ def find_header(data: bytes, name: str, columns: Columns) -> Header:
             with suppress(csv.Error):
                 cells = next(csv.reader([line.decode(errors="replace")], delimiter=separator, skipinitialspace=True))
                 if not columns.lacking(cells):
-                    return Header(cells, separator, row, data[end:])
+                    return Header(cells, separator, row, memoryview(data)[end:])
                 seen.append(cells)
     raise columns.no_header(seen, name)
 
 
 def records(header: Header, name: str) -> Iterator[list[str]]:
     """The rows below the header, with quotes as people type them: after a space, or inside a cell."""
-    reader = csv.reader(io.StringIO(header.body.decode() + "\n\0"), delimiter=header.separator, skipinitialspace=True)
+    reader = csv.reader(
+        io.StringIO(str(header.body, "utf-8") + "\n\0"), delimiter=header.separator, skipinitialspace=True
+    )
     count = 0
     for count, cells in enumerate(reader):  # noqa: B007 (the last count names the row)
         if cells == ["\0"]:
@@ -62,14 +64,15 @@ def too_wide(where: str, header: Header) -> BadInputError:
 def read_delimited(data: bytes, name: str, columns: Columns) -> pl.DataFrame:
     header = find_header(data, name, columns)
     positions = columns.positions(header.cells, name)
-    body, width = header.body, len(header.cells)
+    # An empty line stands for the header. It also keeps a first cell from being taken for a compressed file's magic.
+    body, width = b"\n" + header.body, len(header.cells)
     if b'"' in body and not _well_quoted(body, header.separator):
         tidy = io.StringIO()
         csv.writer(tidy, delimiter=header.separator, lineterminator="\n").writerows(records(header, name))
-        body = tidy.getvalue().encode()
+        body = b"\n" + tidy.getvalue().encode()
     spare = [str(width), str(width + 1)]
     cells = pl.read_csv(
-        b"\n" + body,  # stands for the header, and keeps a first cell from looking like a compressed file's magic
+        body,
         has_header=False,
         separator=header.separator,
         schema=dict.fromkeys(map(str, range(width + 2)), pl.String),
@@ -81,7 +84,7 @@ def read_delimited(data: bytes, name: str, columns: Columns) -> pl.DataFrame:
     for column in spare:
         if cells[column].count() and (wide := cells["row"].filter(cells[column].str.strip_chars() != "")).len():
             raise too_wide(f"{name}, row {wide[0]}", header)
-    return cells.select("row", **{column: str(at) for column, at in positions.items()}).slice(1)
+    return cells.select("row", **{column: str(at) for column, at in positions.items()}).slice(1).rechunk()
 
 
 def _well_quoted(body: bytes, separator: str) -> bool:

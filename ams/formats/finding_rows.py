@@ -39,7 +39,7 @@ def in_schema(rows: pl.DataFrame) -> pl.DataFrame:
 def _number(cells: pl.DataFrame, column: str) -> pl.Expr:
     if not cells[column].count():
         return pl.lit(None, pl.Int64)
-    return pl.col(column).str.extract(r"^([0-9]{1,9})(?:\.0+)?$").cast(pl.Int64)
+    return pl.col(column).str.extract(r"^([0-9]{1,9})(?:\.00?)?$").cast(pl.Int64)
 
 
 def faults(rows: pl.DataFrame) -> Iterator[Fault]:
@@ -58,14 +58,3 @@ def faults(rows: pl.DataFrame) -> Iterator[Fault]:
         backward = (pl.col("end_line") < pl.col("line")) | (pl.col("line").is_null() & pl.col("end_line").is_not_null())
         if (bad := rows.filter(backward)).height:
             yield Fault(bad, "its end_line is not at or after its line", "Correct one of them.")
-
-
-def contradictions(rows: pl.DataFrame) -> pl.DataFrame:
-    """Rows that give an item two verdicts, for one class or for the whole of it."""
-    statuses = rows["status"].unique()
-    if statuses.len() < 2 or rows["name"].hash().n_unique() == rows.height:
-        return rows.clear()
-    differ = pl.col("status").to_physical().min() != pl.col("status").to_physical().max()
-    mixed = rows.filter(differ.over("name"))
-    whole = pl.col("rule").is_null().any().over("name")
-    return mixed.filter(whole | differ.over("name", pl.col("rule").str.to_lowercase()))

@@ -2,14 +2,13 @@
 
 import polars as pl
 
-from ams.formats.checks import Fault
-from ams.formats.finding_rows import FINDING_COLUMNS, contradictions, convert, faults, in_schema
+from ams.formats.finding_rows import FINDING_COLUMNS, convert, faults, in_schema
 from ams.formats.json_rows import rows_frame
 from ams.formats.outputs import read_outputs
 from ams.formats.sarif import is_sarif, read_sarif
 from ams.formats.tables import is_workbook, read_table, read_text_table
 from ams.formats.text import as_utf8
-from ams.scoring.findings import SCHEMA, Findings, shown
+from ams.scoring.findings import SCHEMA, Findings, refuse_contradictions
 
 __all__ = ["read_findings", "read_outputs"]
 
@@ -28,8 +27,5 @@ def _from_cells(cells: pl.DataFrame, name: str) -> Findings:
     rows = convert(cells)
     for fault in faults(rows):
         raise fault.error(name)
-    if (clash := contradictions(rows)).height:
-        clash = clash.filter(pl.col("name") == clash["name"][0])
-        verdicts = " and ".join(clash["status"].unique(maintain_order=True))
-        raise Fault(clash, f"the item {shown(clash['name'][0])} is both {verdicts}", "Keep one verdict.").error(name)
+    refuse_contradictions(rows, name)
     return Findings(name, in_schema(rows), strict=True)

@@ -16,11 +16,10 @@ from ams.formats.tables import read_table, write_csv
 from ams.formats.text import read_file
 from ams.records.scores import KINDS, MODES
 from ams.scoring.classes import folded
-from ams.scoring.findings import shown
+from ams.scoring.findings import may_repeat, shown
 from ams.scoring.key import COLUMNS, IS_HOLE, Key
 
-MAX_CLASSES = 2_000
-MAX_SOURCES = 2_000
+MAX_NAMES = 2_000  # of classes, and of sources
 MAX_NAME_CHARACTERS = 300
 _OF_THE_ITEM = ("task", "benchmark", "path")
 _SPAN = r"[0-9]{1,9}(?:-[0-9]{1,9})?"
@@ -40,11 +39,12 @@ def read_key_file(path: Path) -> Key:
 def key_from_table(cells: pl.DataFrame, name: str) -> Key:
     if not cells.height:
         raise BadInputError(name, "it has no rows", "A key has one row for each hole or control.")
-    spelling = _class_spellings(cells["class"], name)
+    spellings = {column: _spellings(cells[column], name) for column in ("class", "source")}
     frame = cells.with_columns(
         as_words(cells["kind"], {kind: kind for kind in KINDS}, pl.Enum(KINDS)),
-        as_words(cells["mode"].fill_null(MODES[0]), {mode: mode for mode in MODES}, pl.Enum(MODES)),
-        *([pl.col("class").replace(spelling)] if len(spelling) > len({*spelling.values()}) else []),
+        _modes(cells["mode"]),
+        *(pl.col(column).replace(one) for column, one in spellings.items() if len({*one.values()}) < len(one)),
+        *(_one_spelling(column) for column in ("task", "benchmark") if cells[column].count()),
         *([_tidy_lines()] if cells["lines"].count() else []),
     )
     for fault in _row_faults(cells, frame):
@@ -52,7 +52,7 @@ def key_from_table(cells: pl.DataFrame, name: str) -> Key:
 
     frame = frame.with_row_index("item_no")
     names = frame
-    if frame["item"].n_unique() < frame.height:
+    if may_repeat(frame["item"]):
         frame = frame.with_columns(pl.first("item_no").over("item"))
         for fault in _item_faults(frame):
             raise fault.error(name)
@@ -63,7 +63,7 @@ def key_from_table(cells: pl.DataFrame, name: str) -> Key:
     task_no = pl.first("item_no").over(task) if frame["task"].count() else pl.col("item_no")
     frame = frame.with_columns(task=task, task_no=task_no).select(*COLUMNS, "item_no", "task_no")
     names = names.select(name="item", path="path", item_no="item_no")
-    return Key(name, frame, names, tuple(sorted({*spelling.values()})), frame.height)
+    return Key(name, frame, names, tuple(sorted({*spellings["class"].values()})), frame.height)
 
 
 def write_key(key: Key) -> bytes:
@@ -71,19 +71,35 @@ def write_key(key: Key) -> bytes:
     return write_csv(key.frame.select(COLUMNS))
 
 
-def _class_spellings(cells: pl.Series, name: str) -> dict[str, str]:
-    """Classes that differ only in case are one class, spelt as it is most often."""
-    counts = cells.drop_nulls().value_counts()
-    if counts.height > MAX_CLASSES:
-        raise BadInputError(name, f"it has more than {MAX_CLASSES:,} classes, the limit", "Merge some.")
-    ranked = sorted(counts.rows(), key=lambda pair: (pair[1], pair[0]))
-    chosen = {folded(spelt): spelt for spelt, _ in ranked}
-    return {spelt: chosen[folded(spelt)] for spelt, _ in ranked}
+def _spellings(cells: pl.Series, name: str) -> dict[str, str]:
+    """Names that differ only in case or spaces are one name, spelt as it is most often."""
+    counts = cells.to_frame().group_by(cells.name).len().drop_nulls() if cells.count() else pl.DataFrame()
+    if counts.height > MAX_NAMES:
+        cause = f"its `{cells.name}` column has more than {MAX_NAMES:,} values, the limit"
+        raise BadInputError(name, cause, "They are all published, so name groups of items, not single ones.")
+    ranked = [spelt for spelt, _ in sorted(counts.rows(), key=lambda pair: (pair[1], pair[0]))]
+    if long := [spelt for spelt in ranked if len(spelt) > MAX_NAME_CHARACTERS]:
+        cause = f"the {cells.name} {shown(long[0])} has more than {MAX_NAME_CHARACTERS} characters, the limit"
+        raise BadInputError(name, cause, "Shorten it.")
+    chosen = {folded(spelt): spelt for spelt in ranked}
+    return {spelt: chosen[folded(spelt)] for spelt in ranked}
+
+
+def _one_spelling(column: str) -> pl.Expr:
+    return pl.first(column).over(pl.col(column).str.to_lowercase())
+
+
+def _modes(cells: pl.Series) -> pl.Series | pl.Expr:
+    if not cells.count():
+        return pl.lit(MODES[0], pl.Enum(MODES)).alias("mode")
+    return as_words(cells.fill_null(MODES[0]), {mode: mode for mode in MODES}, pl.Enum(MODES))
 
 
 def _tidy_lines() -> pl.Expr:
     text = pl.col("lines").str.replace(r"^(\d+)\.0$", "${1}").str.replace_all("\\s*[-\u2013]\\s*", "-")
-    return text.str.replace_all(r"[\s,;|]+", " ").str.strip_chars(" []")
+    # "1,200" may be one line or two, so it is left to be refused.
+    listed = text.str.replace_all(r"[ \t\n,;|]+", " ").str.strip_chars(" []")
+    return pl.when(text.str.contains(r"^\d{1,2},\d{3}$")).then(text).otherwise(listed)
 
 
 def _row_faults(cells: pl.DataFrame, frame: pl.DataFrame) -> Iterator[Fault]:
@@ -92,21 +108,16 @@ def _row_faults(cells: pl.DataFrame, frame: pl.DataFrame) -> Iterator[Fault]:
     for column, words in ("kind", KINDS), ("mode", MODES):
         if frame[column].has_nulls():
             rows = cells.filter(frame[column].is_null())
-            yield Fault(rows, f"the {column} {shown(rows[column][0])} is unknown", f"Use {', '.join(words)}.")
+            cause = f"the {column} {shown(rows[column][0])} is unknown" if rows[column][0] else f"it has no {column}"
+            yield Fault(rows, cause, f"Use {', '.join(words)}.")
     if (rows := frame.filter(IS_HOLE, pl.col("class").is_null())).height:
         yield Fault(rows, f"the hole in {shown(rows['item'][0])} has no class", "Give every hole a class.")
-    for column in "class", "source":
-        if frame[column].count() and (long := frame[column].str.len_chars() > MAX_NAME_CHARACTERS).any():
-            yield Fault(frame.filter(long), f"its {column} is over {MAX_NAME_CHARACTERS} characters", "Shorten it.")
-    if frame["source"].count() > MAX_SOURCES and frame["source"].drop_nulls().n_unique() > MAX_SOURCES:
-        rows = frame.drop_nulls("source").filter(pl.col("source").is_first_distinct()).slice(MAX_SOURCES, 1)
-        yield Fault(rows, f"the key has more than {MAX_SOURCES:,} sources, the limit", "Name collections, not items.")
     if frame["lines"].count():
         ends = pl.element().str.split("-").cast(pl.List(pl.Int64), strict=False)
         backward = pl.col("lines").str.split(" ").list.eval(ends.list.first() > ends.list.last()).list.any()
         bad = frame.select(~pl.col("lines").str.contains(LINES) | backward).to_series()
         if (rows := cells.filter(bad)).height:
-            yield Fault(rows, f"the lines {shown(rows['lines'][0])} cannot be read", "Write them like 12 30-34.")
+            yield Fault(rows, f"the lines {shown(rows['lines'][0])} cannot be read", "Write them like 12 30-34 1200.")
 
 
 def _item_faults(frame: pl.DataFrame) -> Iterator[Fault]:

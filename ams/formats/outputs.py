@@ -8,12 +8,12 @@ import polars as pl
 from ams.errors import BadInputError
 from ams.formats.columns import Columns
 from ams.formats.delimited import find_header, records, too_wide
-from ams.formats.finding_rows import FINDING_COLUMNS, contradictions, convert, faults, in_schema
+from ams.formats.finding_rows import FINDING_COLUMNS, convert, faults, in_schema
 from ams.formats.json_rows import JsonRows, looks_like_json, rows_frame
 from ams.formats.sarif import is_sarif, read_sarif
 from ams.formats.tables import tidy
 from ams.formats.text import check_size
-from ams.scoring.findings import SCHEMA, Findings, ids_in
+from ams.scoring.findings import SCHEMA, Findings, contradictions, ids_in
 
 Piece = tuple[str | None, str, bytes]  # the item, or None for the whole packet; "ok", "error" or "timeout"; stdout
 _NAME = "the auditor's output"
@@ -35,7 +35,7 @@ def read_outputs(pieces: Iterable[Piece]) -> Findings:
         if reader.endings.get(item, "silent") == "silent":
             reader.endings[item] = "silent" if status == "ok" else status
 
-    cells = tidy(rows_frame(reader.cells, _CELLS), _NAME, _COLUMNS)
+    cells = tidy(rows_frame(reader.cells, _CELLS), _COLUMNS)
     rows = convert(cells.with_columns(item=pl.coalesce("owner", "item"), said="item"))
     strays = rows.filter(pl.col("owner") != pl.col("said"))
     spoilt = {

@@ -73,7 +73,7 @@ def _owasp(data: bytes, name: str, title: str) -> PublicKey:
         raise BadInputError(error.where, error.cause, _REMEDY) from None
     cells = cells.filter(~pl.col("test name").str.starts_with("#").fill_null(False))
     kinds = as_words(cells["real vulnerability"], {"true": "planted", "false": "clean"}, pl.Enum(KINDS))
-    cwes = cells["cwe"].str.extract(r"^(?i:cwe-)?([0-9]{1,9})$")
+    cwes = cells["cwe"].str.extract(r"^(?i:cwe-)?([0-9]{1,9})(?:\.0)?$")
     for column, read, remedy in (
         ("real vulnerability", kinds, "Use true or false."),
         ("category", cells["category"], "Name it."),

@@ -52,7 +52,8 @@ def is_sarif(data: bytes, name: str) -> bool:
     try:
         return bytes(memoryview(msgspec.json.decode(data, type=_Outline).runs)[:1]) in (b"[", b"n")
     except (msgspec.MsgspecError, RecursionError, UnicodeError):
-        return False
+        # Either JSON Lines, or a broken log, of which the SARIF reader gives the better account.
+        return bool(re.search(rb'"runs"\s*:\s*\[\s*\{', data)) and b'"verdict"' not in data
 
 
 def read_sarif(data: bytes, name: str) -> SarifLog:
@@ -83,7 +84,8 @@ class _RunReader:
         for invocation in invocations:
             notes = invocation.tool_execution_notifications, invocation.tool_configuration_notifications
             placed = [self._failure(note) for group in notes for note in group or () if _is_failure(note)]
-            broken |= not invocation.execution_successful and not (placed and all(placed))
+            # 3.20.21: an error means that the run failed. One that names files is taken to spoil only those.
+            broken |= not all(placed) or not (placed or invocation.execution_successful)
         self._found.failed |= broken
 
     def _result(self, result: Result) -> None:

@@ -9,6 +9,8 @@ from ams.formats.sarif_model import Component, ComponentReference, Properties, R
 T = TypeVar("T")
 _CWE = re.compile(r"(?<![a-z])cwe[-_:/ ]?0*([0-9]{1,6})(?![0-9])", re.IGNORECASE)
 _NUMBER = re.compile(r"0*([0-9]{1,6})")
+_ALWAYS = {"equal", "superset"}  # 3.53.3
+_SOMETIMES = _ALWAYS | {"subset", "incomparable", "relevant"}
 
 
 def at_index(things: Sequence[T] | None, index: int) -> T | None:
@@ -35,11 +37,11 @@ class Rules:
         reference = result.rule or RuleReference()
         rule_id = result.rule_id or reference.id
         rule = self._rule(rule_id, max(result.rule_index, reference.index), reference)
-        # What the result says of itself is more exact than what its rule says of all its results.
-        numbers = [*tagged, *self._taxa(result.taxa or ())]
-        if not numbers:
-            related = [link.target for link in rule.relationships or () if "disjoint" not in link.kinds]
-            numbers = [*_tagged(rule.properties), *self._taxa(related)]
+        # 3.27.8: a result that lists its own CWEs takes from its rule only those that hold for all the rule's results.
+        own = [*tagged, *self._taxa(result.taxa or ())]
+        kinds = _ALWAYS if own else _SOMETIMES
+        related = [link.target for link in rule.relationships or () if kinds.intersection(link.kinds)]
+        numbers = [*(own or _tagged(rule.properties)), *self._taxa(related)]
         aliases = {f"CWE-{number}" for number in numbers} | {rule.id, rule.name}
         return rule_id or rule.id, "\n".join(sorted(name for name in aliases if name and name != rule_id))
 

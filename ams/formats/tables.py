@@ -37,7 +37,7 @@ def read_table(data: bytes, name: str, required: Sequence[str], optional: Sequen
         from ams.formats.workbook import read_workbook
 
         check_size(len(data), name)
-        return tidy(read_workbook(data, name, columns), name, columns, marked=True)
+        return tidy(read_workbook(data, name, columns), columns, marked=True)
     return read_text_table(as_utf8(data, name), name, columns)
 
 
@@ -45,14 +45,15 @@ def read_text_table(utf8: bytes, name: str, columns: Columns) -> pl.DataFrame:
     if utf8.count(b"\n") > MAX_ROWS:
         raise BadInputError(name, f"it has more than {MAX_ROWS:,} lines, the limit", "Split the study.")
     if looks_like_json(utf8):
-        return tidy(read_json_rows(utf8, name, columns), name, columns)
-    return tidy(read_delimited(utf8, name, columns), name, columns, marked=b"'" in utf8)
+        return tidy(read_json_rows(utf8, name, columns), columns)
+    bare = utf8.isascii() and not any(byte in utf8 for byte in b' \t\v\f"')  # then there is nothing to trim
+    return tidy(read_delimited(utf8, name, columns), columns, marked=b"'" in utf8, bare=bare)
 
 
-def tidy(cells: pl.DataFrame, name: str, columns: Columns, *, marked: bool = False) -> pl.DataFrame:
+def tidy(cells: pl.DataFrame, columns: Columns, *, marked: bool = False, bare: bool = False) -> pl.DataFrame:
     present = [column for column in columns.names if column in cells.columns and cells[column].count()]
     trimmed = []
-    for column in present:
+    for column in () if bare and not marked else present:
         text = pl.col(column) if column == VERBATIM else pl.col(column).str.strip_chars(_BLANKS)
         if marked:
             text = pl.when(text.str.contains(f"^'{_RISKY}")).then(text.str.slice(1)).otherwise(text)

@@ -1,5 +1,6 @@
 """A user's bytes as text or JSON."""
 
+import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,7 +11,8 @@ from charset_normalizer import from_bytes
 from ams.errors import BadInputError
 
 MAX_FILE_BYTES = 512 << 20
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+# The first that fits is taken, not the likeliest: a verifier must read the same text as the publisher did.
+_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 
 
 def check_size(size: int, name: str) -> None:
@@ -31,10 +33,11 @@ def read_file(path: Path) -> bytes:
 
 def as_utf8(data: bytes, name: str) -> bytes:
     check_size(len(data), name)
-    match = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=10).best()
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, preemptive_behaviour=False, threshold=math.inf)
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None:
         raise BadInputError(name, "it is not text in a known encoding", "Save it as UTF-8.")
-    return str(match).encode()
+    return data if match.encoding in ("ascii", "utf_8") and not match.bom else str(match).encode()
 
 
 @contextmanager

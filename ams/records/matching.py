@@ -11,4 +11,4 @@ class Matching(Record, frozen=True):
     by: Literal["item", "class", "line"] = "class"
     silence: Literal["unanswered", "clean"] = "unanswered"
     # A rule id or CWE-n -> one class, several, or none.
-    classes: dict[str, str | tuple[str, ...]] = {}  # noqa: RUF012 (msgspec copies an empty default)
+    classes: dict[str, str | tuple[str, ...]] = {}

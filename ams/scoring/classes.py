@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from ams.errors import BadInputError
 from ams.records.matching import Matching
@@ -12,7 +13,7 @@ _LIST = re.compile(r"[;,|\n]")
 
 def folded(name: str) -> str:
     """One spelling for names that differ in case or spaces, and for CWE-089 and cwe-89."""
-    name = " ".join(name.casefold().split())
+    name = " ".join(normalize("NFKC", name).casefold().split())
     return f"cwe-{found[1]}" if (found := _CWE.fullmatch(name)) else name
 
 

@@ -62,6 +62,29 @@ class Findings:
             )
 
 
+def contradictions(rows: pl.DataFrame) -> pl.DataFrame:
+    """Rows that give an item two verdicts, for one class or for the whole of it."""
+    if not may_repeat(rows["name"]):
+        return rows.clear()
+    differ = pl.col("status").to_physical().min() != pl.col("status").to_physical().max()
+    mixed = rows.filter(differ.over("name"))
+    whole = pl.col("rule").is_null().any().over("name")
+    return mixed.filter(whole | differ.over("name", pl.col("rule").str.to_lowercase()))
+
+
+def refuse_contradictions(rows: pl.DataFrame, name: str) -> None:
+    if (clash := contradictions(rows)).height:
+        clash = clash.filter(pl.col("name") == clash["name"][0]).sort("row")
+        verdicts = " and ".join(clash["status"].unique(maintain_order=True))
+        cause = f"the item {shown(clash['name'][0])} is both {verdicts}"
+        raise BadInputError(place(name, clash["row"]), cause, "Keep one verdict.")
+
+
+def may_repeat(cells: pl.Series) -> bool:
+    """False only if all cells differ. Counting hashes is several times as fast as counting text."""
+    return cells.hash().n_unique() < cells.len()
+
+
 def ids_in(name: str) -> set[str]:
     """Every id, case-folded, that a name might stand for: itself, a folder on its path, or its file's stem."""
     parts = segments(name.casefold())

@@ -52,7 +52,7 @@ def built_by(key: Key, auditor: str) -> pl.Series:
 
 
 def _filled(size: int, value: int) -> pl.Series:
-    return pl.Series(dtype=pl.UInt8).extend_constant(value, size).rechunk()
+    return pl.Series("", [value], pl.UInt8).new_from_index(0, size)
 
 
 def _statuses(key: Key, resolved: Resolved, matching: Matching) -> pl.Series:

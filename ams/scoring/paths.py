@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from posixpath import normpath
+from unicodedata import normalize
 
 from ams.errors import BadInputError
 
@@ -11,7 +12,8 @@ MAX_PATH_SEGMENTS = 256
 
 
 def segments(path: str) -> list[str]:
-    return [part for part in normpath(path.replace("\\", "/")).split("/") if part not in ("", ".", "..")]
+    path = normalize("NFC", path).replace("\\", "/")
+    return [part for part in normpath(path).split("/") if part not in ("", ".", "..")]
 
 
 class PathIndex:

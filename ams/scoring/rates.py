@@ -25,7 +25,8 @@ def rates(rows: pl.DataFrame, runs: Sequence[tuple[pl.Series, pl.Series]], *, by
     events, counted = (reduce(add, (flags.cast(pl.UInt32) for flags in side)) for side in zip(*runs, strict=True))
     table = rows.with_columns(events=events, counted=counted).filter(counted > 0)
     histograms: dict[Group, list[tuple[int, int, int]]] = defaultdict(list)
-    tasks = table.group_by(*by, "task_no").agg(pl.sum("events", "counted"))
+    apart = rows["task_no"].is_sorted() and rows["task_no"].n_unique() == rows.height  # each row is a task
+    tasks = table if apart else table.group_by(*by, "task_no").agg(pl.sum("events", "counted"))
     for *values, y, m, count in sorted(tasks.group_by(*by, "events", "counted").len().rows()):
         histograms[tuple(values)].append((y, m, count))
     benchmarks = _aggregate(table, by, pl.col("benchmark").drop_nulls().n_unique()) if rows["benchmark"].count() else {}

@@ -9,7 +9,7 @@ import polars as pl
 from ams.errors import BadInputError
 from ams.records.matching import Matching
 from ams.scoring.classes import ClassMap, listed
-from ams.scoring.findings import Findings, shown
+from ams.scoring.findings import Findings, refuse_contradictions, shown
 from ams.scoring.key import Key
 from ams.scoring.paths import PathIndex
 
@@ -107,7 +107,11 @@ def _with_items(key: Key, findings: Findings) -> tuple[pl.DataFrame, str]:
         return frame, findings.others
     rest = frame.filter(loose).drop("item_no")
     ids = rest["name"].filter(~rest["is_path"]).unique().to_list()
-    numbers = _by_other_case(key, ids) if ids else {}
+    respelt = _by_other_case(key, ids) if ids else []
+    numbers = {asked: number for asked, _, number in respelt}
+    if respelt and findings.strict:
+        names = pl.col("name").replace({asked: name for asked, name, _ in respelt})
+        refuse_contradictions(frame.with_columns(names), findings.name)
     paths = {*rest["name"].filter(rest["is_path"]).drop_nulls().unique(), *ids} - numbers.keys()
     if paths:
         numbers |= PathIndex(key.names.iter_rows()).locate(paths, findings.name)
@@ -119,8 +123,9 @@ def _with_items(key: Key, findings: Findings) -> tuple[pl.DataFrame, str]:
     return pl.concat([frame.filter(~loose), rest]), "error" if unknown else findings.others
 
 
-def _by_other_case(key: Key, ids: list[str]) -> dict[str, int]:
+def _by_other_case(key: Key, ids: list[str]) -> list[tuple[str, str, int]]:
+    """(id as asked, id in the key, number), where just one id of the key differs from it only in case."""
     lower = pl.col("name").str.to_lowercase()
-    known = key.names.select("item_no", lower=lower).unique("lower", keep="none")
+    known = key.names.select("item_no", known="name", lower=lower).unique("lower", keep="none")
     asked = pl.DataFrame({"name": ids}).with_columns(lower=lower)
-    return dict(asked.join(known, on="lower").select("name", "item_no").iter_rows())
+    return asked.join(known, on="lower").select("name", "known", "item_no").rows()
