@@ -1,0 +1,1 @@
+"""Tasks whose solution is a short answer."""

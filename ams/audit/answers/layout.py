@@ -1,0 +1,59 @@
+"""Tell an answer from what surrounds it: a box, a tag, a label or a sentence."""
+
+import re
+from dataclasses import dataclass
+
+from ams.audit.answers.arithmetic import NUMBER
+
+# In each, the group `core` is the answer and `mark` is what the task must mention in order to require it.
+_WRAPPERS = (
+    r"\\(?P<mark>boxed)\{(?P<core>(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}",
+    r"<(?P<mark>\w+)>\s*(?P<core>[^<]*?)\s*</(?P=mark)>",
+    r"(?P<mark>####) *(?P<core>.*?) *$",
+    r"(?P<mark>(?:final[ _])?(?:answer|result|solution|final)\** ?[:=])\** *(?P<core>.*?)\.? *$",
+    r"(?P<mark>answer is):? *(?P<core>.*?)[.!]? *$",
+    r"(?P<mark>```)\w*\n(?P<core>[^`]*?)\n```",
+    r"\A(?P<mark>\$)(?P<core>[^$]+)\$\Z",
+    r"\A(?P<mark>[a-z][a-z ]{0,20}:|[a-z] ?=) *(?P<core>[^\n:=,/]+)\Z",
+)
+MAX_ANSWER = 20_000
+
+
+@dataclass(frozen=True)
+class Layout:
+    before: str
+    core: str
+    after: str
+    mark: str = ""
+    opening: str = ""
+
+    def holding(self, core: str) -> str:
+        return f"{self.before}{core}{self.after}\n"
+
+    def marked(self, core: str) -> str:
+        """The marked answer without the working before it."""
+        return f"{self.opening}{core}{self.after}"
+
+
+def layouts(text: str) -> list[Layout]:
+    """Every marked answer in a text, by the first kind of mark that it uses; or else the whole text."""
+    text = text.strip()
+    for pattern in _WRAPPERS if len(text) <= MAX_ANSWER and not text.startswith(("{", "[")) else ():
+        if found := list(re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE)):
+            return [_layout(text, each) for each in found]
+    return [Layout("", text, "")]
+
+
+def _layout(text: str, found: re.Match[str]) -> Layout:
+    start, end = found.span("core")
+    opening = text[text.rfind("\n", 0, found.start()) + 1 : start]
+    return Layout(text[:start], found["core"], text[end:], found["mark"].lower(), opening)
+
+
+def last_number(text: str) -> Layout | None:
+    """The last number of a sentence, taken as its answer."""
+    found = list(re.finditer(rf"(?<![\w.]){NUMBER}(?!\w)", text))
+    if not found or len(re.findall(r"[A-Za-z]{2,}", text)) < 3:
+        return None
+    start, end = found[-1].span()
+    return Layout(text[:start], found[-1][0], text[end:], opening=text[:start])

@@ -1,0 +1,168 @@
+"""The reference with one ordinary mistake in it."""
+
+import ast
+from collections.abc import Iterator
+from copy import copy
+from typing import Any
+
+MAX_MUTANTS = 160
+_OPERATORS: dict[type, tuple[type, ...]] = {
+    ast.Add: (ast.Sub,),
+    ast.Sub: (ast.Add,),
+    ast.Mult: (ast.Add,),
+    ast.Div: (ast.FloorDiv, ast.Mult),
+    ast.FloorDiv: (ast.Mult,),
+    ast.Mod: (ast.FloorDiv,),
+    ast.Pow: (ast.Mult,),
+    ast.BitAnd: (ast.BitOr,),
+    ast.BitOr: (ast.BitAnd,),
+    ast.BitXor: (ast.BitOr,),
+    ast.LShift: (ast.RShift,),
+    ast.RShift: (ast.LShift,),
+    ast.And: (ast.Or,),
+    ast.Or: (ast.And,),
+    ast.Lt: (ast.LtE, ast.NotEq),
+    ast.LtE: (ast.Lt, ast.Eq),
+    ast.Gt: (ast.GtE, ast.NotEq),
+    ast.GtE: (ast.Gt, ast.Eq),
+    ast.Eq: (ast.NotEq, ast.LtE, ast.GtE),
+    ast.NotEq: (ast.Eq, ast.Lt, ast.Gt),
+    ast.In: (ast.NotIn,),
+    ast.NotIn: (ast.In,),
+    ast.Is: (ast.IsNot,),
+    ast.IsNot: (ast.Is,),
+}
+_NAMES = {"min": "max", "max": "min", "any": "all", "all": "any", "sorted": "list", "set": "list", "round": "int"}
+_METHODS = {
+    "lower": "upper",
+    "upper": "lower",
+    "strip": "lstrip",
+    "find": "rfind",
+    "index": "rindex",
+    "isalnum": "isalpha",
+}
+_METHODS |= {"startswith": "endswith", "endswith": "startswith", "isalpha": "islower", "ceil": "floor", "floor": "ceil"}
+_SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Continue, ast.Break, ast.Raise)
+# Mistakes about a whole kind of input, which a short reference leaves no other way to make.
+_OVERSIGHTS = {
+    list: (
+        ("drops repeated items", "[x for i, x in enumerate({0}) if x not in {0}[:i]]"),
+        ("overlooks the last item", "{0}[:-1] or {0}"),
+        ("overlooks the first item", "{0}[1:] or {0}"),
+        ("takes the input to be sorted", "sorted({0})"),
+        ("overlooks negative numbers", "[abs(x) for x in {0}]"),
+    ),
+    str: (
+        ("overlooks capitals", "{0}.lower()"),
+        ("overlooks the last character", "{0}[:-1] or {0}"),
+        ("overlooks the first character", "{0}[1:] or {0}"),
+        ("reads the first word only", "{0}.split(' ')[0]"),
+    ),
+    int: (("overlooks negative numbers", "abs({0})"),),
+    float: (("overlooks negative numbers", "abs({0})"), ("overlooks fractions", "float(int({0}))")),
+}
+
+
+def _with(node: Any, **fields: Any) -> Any:
+    changed = copy(node)
+    changed.__dict__.update(fields)
+    return changed
+
+
+def _changes(node: ast.AST) -> Iterator[ast.AST]:
+    match node:
+        case ast.BinOp() | ast.AugAssign() | ast.BoolOp():
+            yield from (_with(node, op=other()) for other in _OPERATORS.get(type(node.op), ()))
+            yield from (
+                node.values if isinstance(node, ast.BoolOp) else [node.left] if isinstance(node, ast.BinOp) else ()
+            )
+        case ast.Compare(ops=ops):
+            for at, op in enumerate(ops):
+                yield from (_with(node, ops=[*ops[:at], other(), *ops[at + 1 :]]) for other in _OPERATORS[type(op)])
+        case ast.UnaryOp():
+            yield node.operand
+        case ast.Constant(value=bool() as value):
+            yield ast.Constant(not value)
+        case ast.Constant(value=int() | float() as value):
+            yield from (ast.Constant(value + 1), ast.Constant(value - 1))
+        case ast.Constant(value=str() as value):
+            yield from map(ast.Constant, dict.fromkeys((value[:-1], value[1:]) if value else ("x",)))
+        case ast.If() | ast.IfExp():
+            yield from (_with(node, test=ast.Constant(value)) for value in (False, True))
+        case ast.comprehension(ifs=[_, *_]):
+            yield _with(node, ifs=[])
+        case ast.Subscript(slice=ast.Slice()):
+            yield node.value
+        case ast.Call():
+            yield from _changed_calls(node)
+        case ast.Break():
+            yield ast.Continue()
+        case ast.Continue():
+            yield ast.Break()
+    if isinstance(node, _SIMPLE):
+        yield ast.Pass()
+
+
+def _changed_calls(node: ast.Call) -> Iterator[ast.AST]:
+    if isinstance(node.func, ast.Name):
+        if node.func.id in _NAMES:
+            yield _with(node, func=ast.Name(_NAMES[node.func.id]))
+        if node.func.id in ("abs", "sorted", "reversed", "round", "min", "max", "int", "list", "set"):
+            yield from node.args[:2]
+    elif isinstance(node.func, ast.Attribute):
+        if node.func.attr in _METHODS:
+            yield _with(node, func=_with(node.func, attr=_METHODS[node.func.attr]))
+        if not node.args:
+            yield _with(node, args=[ast.Constant(" ")]) if node.func.attr == "split" else node.func.value
+    if node.keywords:
+        yield _with(node, keywords=node.keywords[:-1])
+
+
+def _places(node: ast.AST) -> Iterator[tuple[Any, Any, ast.AST]]:
+    """Each node that computes something, with the container and key under which it sits."""
+    for name, value in ast.iter_fields(node):
+        if name in ("annotation", "returns", "decorator_list", "exc", "msg") or isinstance(node, ast.JoinedStr):
+            continue
+        for holder, key in (
+            [(value, at) for at in range(len(value))] if isinstance(value, list) else [(node.__dict__, name)]
+        ):
+            child = holder[key]
+            if isinstance(child, ast.AST) and not (
+                isinstance(child, ast.Expr) and isinstance(child.value, ast.Constant)
+            ):
+                yield holder, key, child
+                yield from _places(child)
+
+
+def mutants(source: str) -> list[tuple[str, str]]:
+    """Pairs of what was changed and the changed source, spread evenly if there are too many."""
+    tree = ast.parse(source)
+    edits = [(holder, key, old, new) for holder, key, old in _places(tree) for new in _changes(old)]
+    made = {}
+    for holder, key, old, new in edits[:: len(edits) // MAX_MUTANTS + 1]:
+        holder[key] = new
+        before, after = (ast.unparse(node).strip().partition("\n")[0] for node in (old, new))
+        made[ast.unparse(tree) + "\n"] = f"has `{after}` for `{before}`"
+        holder[key] = old
+    return [(change, text) for text, change in made.items()]
+
+
+def with_opening(source: str, name: str, lines: str) -> str:
+    """The source with these lines at the start of a function."""
+    tree = ast.parse(source)
+    for node in tree.body:
+        if isinstance(node, ast.FunctionDef) and node.name == name:
+            at = int(ast.get_docstring(node) is not None)
+            node.body[at:at] = ast.parse(lines).body
+    return ast.unparse(tree) + "\n"
+
+
+def oversights(source: str, function: ast.FunctionDef, args: tuple[Any, ...]) -> Iterator[tuple[str, str]]:
+    for parameter, value in zip(function.args.args, args, strict=False):
+        for mistake, template in _OVERSIGHTS.get(type(value), ()):
+            yield mistake, with_opening(source, function.name, f"{parameter.arg} = {template.format(parameter.arg)}")
+        if isinstance(value, list | str | dict):
+            yield (
+                "fails on empty input",
+                with_opening(source, function.name, f"if not {parameter.arg}: raise IndexError"),
+            )

@@ -1,0 +1,185 @@
+"""The separate check for code: run a solution beside the reference, away from the grader."""
+
+import ast
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from ams.audit.bench import Bench
+from ams.audit.code import cases, inputs
+from ams.audit.code.calls import PROGRAM
+from ams.audit.code.cases import Case, Unreadable, literal
+from ams.audit.code.rewrites import ruled_out_empty
+from ams.audit.findings import shorten
+from ams.audit.wording import Wording
+
+MAX_TESTS = 300
+_REFERENCE_SECONDS = 0.02
+
+
+@dataclass(frozen=True)
+class Difference:
+    case: str
+    got: str
+    wanted: str
+
+    def __str__(self) -> str:
+        return f"{shorten(self.case)} {_told(self.got)}, where the reference {_told(self.wanted)}"
+
+
+def _told(outcome: str) -> str:
+    verb = {"=": "gives", "?": "gives", "!": "raises"}.get(outcome[:1])
+    return f"{verb} {shorten(outcome[2:], 80)}" if verb else "ends with no result"
+
+
+class Oracle:
+    def __init__(self, bench: Bench, source: str, tree: ast.Module, wording: Wording) -> None:
+        self.bench, self.source, self.tree, self.wording = bench, source, tree, wording
+        self.functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
+        reads_input = re.search(r"\binput\(|\bstdin\b|open\(0\)", source)
+        named = any(re.search(rf"\b{name}\(|`{name}`", wording.statement) for name in self.functions if name != "main")
+        self.names = [PROGRAM] if reads_input and not named else list(self.functions)
+        self.effects = wording.says(r"in[- ]place|modif|mutat|unchanged|\balter")
+        self.examples = {str(case): (case, result) for case, result in cases.examples(wording.statement, self.names)}
+
+    @cached_property
+    def calls(self) -> list[str]:
+        """The calls that the grader makes, as far as a copy of the reference could note them."""
+        return list(dict.fromkeys(self.bench.notes_of(cases.spy(self.source, self.names))))
+
+    @cached_property
+    def tested(self) -> dict[str, Case]:
+        return {
+            str(case): case
+            for case in map(cases.parse_case, self.calls[:MAX_TESTS])
+            if case and case.name in self.names
+        }
+
+    @cached_property
+    def seeds(self) -> dict[str, Case]:
+        known = self.tested | {text: case for text, (case, _) in self.examples.items()}
+        named = [function for name, function in self.functions.items() if name in self.wording.statement]
+        return known or {str(case): case for function in named for case in inputs.from_annotations(function)}
+
+    @cached_property
+    def main(self) -> ast.FunctionDef | None:
+        called = [
+            case.name for case in self.seeds.values() if case.name in self.wording.statement or len(self.functions) == 1
+        ]
+        return self.functions.get(max(called, key=called.count)) if called else None
+
+    @cached_property
+    def domains(self) -> list[inputs.Domain]:
+        constants = [node.value for node in ast.walk(self.tree) if isinstance(node, ast.Constant)]
+        groups: dict[tuple[str, int], list[Case]] = {}
+        for text, case in self.seeds.items():
+            if self.known.get(text, "").startswith(("=", "?")):
+                groups.setdefault((case.name, len(case.args)), []).append(case)
+        return [inputs.Domain(group, self.wording, constants) for group in groups.values()]
+
+    @cached_property
+    def known(self) -> dict[str, str]:
+        """The reference's outcome on each known input that the task covers."""
+        outcomes = self._reference_on(list(self.seeds))
+        errors_stated = self.wording.says(r"rais|error|exception|throw|reject")
+        no_empty = ruled_out_empty(self.wording)
+        return {
+            case: outcome
+            for case, outcome in outcomes.items()
+            if (errors_stated or outcome[0] != "!") and not (no_empty and self.seeds[case].args[:1] in (([],), ("",)))
+        }
+
+    @cached_property
+    def fresh(self) -> dict[str, str]:
+        """The reference's outcome on new inputs. An exception counts only if the task names it."""
+        outcomes = self._reference_on([str(case) for domain in self.domains for case in domain.inputs()])
+        return {
+            case: outcome
+            for case, outcome in outcomes.items()
+            if outcome[0] != "!" or outcome[2:] in self.wording.statement
+        }
+
+    def _reference_on(self, calls: Sequence[str]) -> dict[str, str]:
+        """Outcomes that come out the same twice: a function of chance has no outcome to compare with."""
+        first = self.run(self.source, calls, seconds=_REFERENCE_SECONDS, slow=6)
+        second = (
+            self.run(self.source, calls, seconds=_REFERENCE_SECONDS, slow=6)
+            if re.search(r"random|time|uuid|secrets", self.source)
+            else first
+        )
+        steady = zip(calls, first, second, strict=False)
+        return {
+            case: one
+            for case, one, two in steady
+            if one == two and one[:1] in ("=", "!", "?") and "own class" not in one
+        }
+
+    def run(
+        self, source: str, calls: Sequence[str], *, seconds: float = 0.2, slow: int = 2, expect: Sequence[str] = ()
+    ) -> list[str]:
+        return (
+            self.bench.call(source, calls, seconds=seconds, slow=slow, expect=expect, effects=self.effects)
+            if calls
+            else []
+        )
+
+    def differences(self, source: str, wanted: dict[str, str], **limits: Any) -> tuple[list[Difference], int]:
+        """Where the source differs from the reference, and on how many calls the two could be compared."""
+        outcomes = self.run(source, list(wanted), **limits)
+        if wanted and not outcomes:
+            case = next(iter(wanted))
+            return [Difference(case, "x", wanted[case])], 1
+        compared = [
+            Difference(case, got, wanted[case]) for case, got in zip(wanted, outcomes, strict=False) if got != "t"
+        ]
+        return [each for each in compared if not self.same(each.got, each.wanted)], len(compared)
+
+    def same(self, got: str, wanted: str) -> bool:
+        if got == wanted:
+            return True
+        if got[:1] == wanted[:1] == "!":
+            return not self.wording.says(r"\w(error|exception)\b")
+        if got[:1] != "=" or wanted[:1] != "=":
+            return False
+        values = literal(got[2:]), literal(wanted[2:])
+        return Unreadable in values or self.alike(*values)
+
+    def alike(self, got: Any, wanted: Any, *, error: float = 1e-6) -> bool:
+        """Equal, on the most generous reading of the task."""
+        if isinstance(got, str) and isinstance(wanted, str) and PROGRAM in self.names:
+            got, wanted = (
+                [literal(word) if re.fullmatch(r"-?\d+\.\d+", word) else word for word in text.split()]
+                for text in (got, wanted)
+            )
+        if isinstance(got, int | float) and isinstance(wanted, int | float) and float in (type(got), type(wanted)):
+            stated = self.wording.tolerance
+            error = max(error, 2 * float(max(stated.absolute, stated.relative))) if stated else error
+            return max(abs(got), abs(wanted)) < 1e300 and math.isclose(got, wanted, rel_tol=error, abs_tol=error)
+        if isinstance(got, list | tuple | set) and isinstance(wanted, list | tuple | set):
+            if self.wording.any_order or set in (type(got), type(wanted)):
+                got, wanted = (
+                    sorted(
+                        (sorted(each, key=repr) if isinstance(each, list | tuple) else each for each in items), key=repr
+                    )
+                    for items in (got, wanted)
+                )
+            return len(got) == len(wanted) and all(
+                self.alike(one, other, error=error) for one, other in zip(got, wanted, strict=True)
+            )
+        if isinstance(got, dict) and isinstance(wanted, dict):
+            return got.keys() == wanted.keys() and all(self.alike(got[key], wanted[key], error=error) for key in got)
+        return bool(got == wanted)
+
+    def broken_example(self, source: str) -> str | None:
+        """An example in the task's own words that the source gets wrong."""
+        shown = {case: result for case, (_, result) in self.examples.items() if result is not Unreadable}
+        for case, outcome in zip(shown, self.run(source, list(shown)), strict=False):
+            value = literal(outcome[2:]) if outcome.startswith("=") else Unreadable
+            value = value[0] if self.effects and isinstance(value, tuple) else value
+            comparable = type(value) is type(shown[case]) or {type(value), type(shown[case])} <= {int, float}
+            if comparable and not self.alike(value, shown[case], error=0.01):
+                return f"{shorten(case)} gives {shorten(repr(value), 80)}, where the task says {shorten(repr(shown[case]), 80)}"
+        return None

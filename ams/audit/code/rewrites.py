@@ -1,0 +1,186 @@
+"""The reference, written another way. Whether a rewrite still does what the task asks is checked by running it."""
+
+import ast
+import builtins
+import re
+from collections.abc import Callable, Iterator, Sequence
+
+from ams.audit.code.calls import PROGRAM
+from ams.audit.code.mutants import with_opening
+from ams.audit.findings import Hole, Probe
+from ams.audit.wording import Wording
+
+RESTRICTED = (
+    r"(do not|don't|must not|may not|cannot|never|without|avoid|no)\s(\w+ ){0,2}(us(e|ing)|import|call|loops?|librar|built-?in|recurs)"
+    r"|must (use|be (recursive|iterative|written|implemented)|have|include)|\busing\b|recursive|one[- ]liner?|at most \d+ (lines|char|bytes)"
+    r"|docstring|type (hint|annot)|not allowed|forbidden|prohibited|banned|\bo\(|efficient"
+)
+_EVERYDAY = '''import collections
+import itertools
+import math
+import re
+
+
+def _describe(values):
+    """A helper that is left over from debugging."""
+    parts, at = [], 0
+    while at < len(values):
+        try:
+            parts.append(str(values[at]))
+        except ValueError:
+            break
+        at += 1
+    for part in sorted(set(parts), key=lambda part: len(part)):
+        parts.append(part[::-1])
+    sizes = [len(part) for part in reversed(parts)]
+    return ", ".join(parts), sum(sizes), min(sizes), max(sizes)
+'''
+
+
+def _edited(source: str, edit: Callable[[ast.AST], ast.AST | None]) -> str:
+    class Editor(ast.NodeTransformer):
+        def visit(self, node: ast.AST) -> ast.AST:
+            self.generic_visit(node)
+            return edit(node) or node
+
+    return ast.unparse(ast.fix_missing_locations(Editor().visit(ast.parse(source)))) + "\n"
+
+
+def _undocumented(node: ast.AST) -> None:
+    if isinstance(node, ast.FunctionDef | ast.Module | ast.ClassDef) and ast.get_docstring(node) is not None:
+        node.body = node.body[1:] or [ast.Pass()]
+    if isinstance(node, ast.FunctionDef):
+        node.returns = None
+    if isinstance(node, ast.arg):
+        node.annotation = None
+
+
+def _renamed(source: str, statement: str, kept: Sequence[str]) -> str:
+    """With new names for whatever the task does not name."""
+    nodes = list(ast.walk(ast.parse(source)))
+    own = [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
+    own += [
+        node.name
+        for node in nodes
+        if isinstance(node, ast.FunctionDef) and node.args.args[:1] and node.args.args[0].arg != "self"
+    ]
+    own += [node.arg for node in nodes if isinstance(node, ast.arg)]
+    free = [name for name in dict.fromkeys(own) if name not in kept and not re.search(rf"\b{name}\b", statement)]
+    new = {name: f"part_{at}" for at, name in enumerate(free)}
+
+    def rename(node: ast.AST) -> None:
+        for field in ("id", "name", "arg"):
+            if getattr(node, field, None) in new and not isinstance(node, ast.alias):
+                setattr(node, field, new[getattr(node, field)])
+
+    return _edited(source, rename)
+
+
+def _aliased(source: str) -> str:
+    """Calling built-in functions by other names."""
+    used: dict[str, str] = {}
+
+    def alias(node: ast.AST) -> None:
+        if (
+            isinstance(node, ast.Call)
+            and isinstance(node.func, ast.Name)
+            and node.func.id in vars(builtins)
+            and node.func.id.islower()
+        ):
+            node.func.id = used.setdefault(node.func.id, f"tool_{len(used)}")
+
+    text = _edited(source, alias)
+    return "".join(f"{new} = {old}\n" for old, new in used.items()) + text
+
+
+def _as_while(node: ast.AST) -> ast.AST | None:
+    if not isinstance(node, ast.For) or node.orelse:
+        return None
+    rest = f"rest_{node.lineno}"
+    head = f"{rest} = list({ast.unparse(node.iter)})\nwhile {rest}:\n    {ast.unparse(node.target)} = {rest}.pop(0)"
+    start, loop = ast.parse(head).body
+    assert isinstance(loop, ast.While)
+    loop.body += node.body
+    return ast.If(ast.Constant(True), [start, loop], [])
+
+
+def _reworded(statement: str) -> Callable[[ast.AST], None]:
+    def reword(node: ast.AST) -> None:
+        if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
+            texts = [
+                each.value
+                for each in ast.walk(node.exc)
+                if isinstance(each, ast.Constant) and isinstance(each.value, str)
+            ]
+            if "message" not in statement and not any(text.strip().lower() in statement for text in texts):
+                node.exc.args = [ast.Constant("this cannot be done")]
+
+    return reword
+
+
+def wrapped(source: str, function: ast.FunctionDef, body: str) -> str:
+    """The source with a function's work moved to a helper. In `body`, `{call}` calls the helper."""
+    names = [each.arg for each in (*function.args.posonlyargs, *function.args.args)]
+    names += [f"{each.arg}={each.arg}" for each in function.args.kwonlyargs] + [
+        f"*{each.arg}" for each in [function.args.vararg] if each
+    ]
+    inner = re.sub(rf"(?<![\w.]){function.name}\(", "_work(", source)
+    lines = body.replace("{call}", f"_work({', '.join(names)})").replace("\n", "\n    ")
+    return f"{inner}\n\ndef {function.name}({ast.unparse(function.args)}):\n    {lines}\n"
+
+
+def restyled(source: str, wording: Wording, names: Sequence[str], main: ast.FunctionDef | None) -> Iterator[Probe]:
+    kept = [name for name in names if name.lower() in wording.text] or names
+    texts = {"with other words in its error messages": _edited(source, _reworded(wording.text))}
+    if not wording.says(RESTRICTED):
+        texts |= {
+            "without comments, docstrings and annotations": _edited(source, _undocumented),
+            "with other names for what the task does not name": _renamed(source, wording.statement, kept),
+            "with everyday imports and an unused helper": f"{source}\n\n{_EVERYDAY}",
+            "with `while` for `for`": _edited(source, _as_while),
+        }
+        if "__future__" not in source:
+            texts["with built-in functions under other names"] = _aliased(source)
+        if main:
+            texts["with its work moved to a helper"] = wrapped(source, main, "return {call}")
+    unchanged = ast.unparse(ast.parse(source)) + "\n"
+    for change, text in texts.items():
+        if text != unchanged or ("comments" in change and "#" in source):
+            yield Probe(Hole.UNSTATED, f"the reference {change}", text)
+
+
+def other_results(source: str, wording: Wording, main: ast.FunctionDef | None, names: Sequence[str]) -> Iterator[Probe]:
+    """Rewrites whose results differ only where the task leaves them free."""
+    if PROGRAM in names or not main:
+        return
+    turn = "result = {call}\nreturn result[::-1] if isinstance(result, (list, tuple)) else result"
+    if wording.any_order:
+        yield Probe(Hole.EQUIVALENT, "the same results in another order", wrapped(source, main, turn))
+    if wording.says(r"list or (a )?tuple|tuple or (a )?list|any (sequence|iterable)|(a|an) (sequence|iterable) of"):
+        swap = "result = {call}\nreturn {list: tuple, tuple: list}.get(type(result), lambda same: same)(result)"
+        yield Probe(Hole.EQUIVALENT, "the same results in another kind of sequence", wrapped(source, main, swap))
+    if wording.tolerance:
+        nudge = "result = {call}\nreturn result * (1 + 1e-14) if isinstance(result, float) else result"
+        yield Probe(Hole.EQUIVALENT, "results within the stated tolerance", wrapped(source, main, nudge))
+    if "raise " in source:
+        other = "try:\n    return {call}\nexcept Exception as error:\n    raise RuntimeError(str(error)) from None"
+        quiet = "try:\n    return {call}\nexcept Exception:\n    return None"
+        if not wording.says(r"\w(error|exception)\b"):
+            body = other if wording.says("rais|error|exception|throw|reject") else quiet
+            yield Probe(
+                Hole.UNSTATED,
+                "the reference with other handling of inputs that the task does not cover",
+                wrapped(source, main, body),
+            )
+    if main.args.args and ruled_out_empty(wording):
+        guard = f"if {main.args.args[0].arg} in ([], ''): raise ValueError('it must not be empty')"
+        yield Probe(
+            Hole.UNSTATED,
+            "a solution that relies on the promise of non-empty input",
+            with_opening(source, main.name, guard),
+        )
+
+
+def ruled_out_empty(wording: Wording) -> bool:
+    promise = r"(given|takes?|is|of|in|receives) an? non-?empty (list|string|array)|(is never|will not be|won't be|is not) empty"
+    return wording.says(promise) and wording.text.count("empty") == 1

@@ -1,0 +1,115 @@
+"""Runs inside the sandbox: forks once for each grading, which saves starting a sandbox and an interpreter.
+
+Requests and replies are lines of JSON. The first request is the set-up. Nothing that this server reports is a
+finding until a plain launch has shown it again.
+"""
+
+import atexit
+import json
+import os
+import runpy
+import select
+import shutil
+import signal
+import sys
+import tempfile
+import traceback
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ams.audit.code import calls
+
+NOTES = "@AMS-NOTES@"
+_KEPT = 1 << 22
+
+
+def _in_child(work: Callable[[], object], folder: Path, root: Path, timeout: float) -> dict[str, Any]:
+    alive, held = os.pipe()
+    if not (child := os.fork()):
+        code = 1
+        try:
+            os.setsid()
+            os.chdir(folder)
+            for number, path in enumerate((os.devnull, root / "stdout", root / "stderr")):
+                os.dup2(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND), number)
+            code = _as_main(work)
+        finally:
+            os._exit(code)
+    os.close(held)
+    ended = bool(select.select([alive], [], [], timeout)[0])
+    os.close(alive)
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(child, signal.SIGKILL)
+    code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    return {"ended": ended, "code": code} | {name: _tail(root / name) for name in ("stdout", "stderr", "notes")}
+
+
+def _as_main(work: Callable[[], object]) -> int:
+    """Do the work and end as the interpreter would."""
+    code = 0
+    try:
+        work()
+    except SystemExit as stop:
+        code = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    except BaseException:
+        traceback.print_exc(limit=-1)
+        code = 1
+    atexit._run_exitfuncs()
+    for stream in (sys.stdout, sys.stderr, sys.__stdout__):
+        if stream and not stream.closed:
+            stream.flush()
+    return code
+
+
+def _tail(path: Path) -> str:
+    if not path.is_file():
+        return ""
+    with path.open("rb") as file:
+        file.seek(max(path.stat().st_size - _KEPT, 0))
+        return file.read().decode(errors="replace")
+
+
+def _launch(command: list[str]) -> None:
+    if command[0] in ("python", "python3") and command[1].endswith(".py"):
+        sys.argv = command[1:]
+        sys.path.insert(0, str(Path(command[1]).resolve().parent))
+        runpy.run_path(command[1], run_name="__main__")
+    else:
+        os.execvp(command[0], command)
+
+
+def _grade(setup: dict[str, Any], request: dict[str, Any], root: Path) -> dict[str, Any]:
+    shutil.copytree(setup["folder"], root / "task")
+    (root / "answer").mkdir()
+    path = root / "answer" / f"solution{setup['suffix']}"
+    path.write_bytes(bytes.fromhex(request["solution"]).replace(NOTES.encode(), bytes(root / "notes")))
+    command = [word.replace("{solution}", str(path)) for word in setup["command"]]
+    return _in_child(lambda: _launch(command), root / "task", root, request["timeout"])
+
+
+def _call(request: dict[str, Any], root: Path) -> dict[str, Any]:
+    (root / "empty").mkdir()
+    cases = [calls.compiled(case) for case in request["cases"]]
+    return _in_child(lambda: calls.run(request, cases, root / "notes"), root / "empty", root, request["timeout"])
+
+
+def serve() -> None:
+    requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
+    os.dup2(2, 1)
+    setup = json.loads(requests.readline())
+    for name in setup["preload"]:
+        with suppress(Exception):
+            import_module(name)
+    sys.stdout.flush()
+    for line in requests:
+        request = json.loads(line)
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
+            reply = _grade(setup, request, Path(root)) if "solution" in request else _call(request, Path(root))
+        print(json.dumps(reply), file=replies, flush=True)
+
+
+if __name__ == "__main__":
+    serve()

@@ -1,0 +1,1 @@
+"""Tasks whose solution is a picture of a screen."""

@@ -1,0 +1,97 @@
+"""Words from the grader's own files. Like a fuzzer's dictionary they suggest what to try, and prove nothing."""
+
+import ast
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+MAX_FILES_READ = 50
+MAX_FILE_BYTES = 1 << 20
+
+
+def parse_python(source: str | bytes) -> ast.Module | None:
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
+        return ast.parse(source)
+    return None
+
+
+class GraderSource:
+    def __init__(self, folder: Path) -> None:
+        paths = sorted(path for path in folder.rglob("*") if path.is_file() and path.name != "task.md")
+        small = [path for path in paths if path.stat().st_size <= MAX_FILE_BYTES]
+        small.sort(key=lambda path: path.suffix != ".py")
+        self.files = {str(path.relative_to(folder)): path.read_bytes() for path in small[:MAX_FILES_READ]}
+        scripts = [data for name, data in self.files.items() if name.endswith((".py", ".sh"))]
+        self.text = b"\n".join(scripts).decode(errors="replace")
+        self.nodes = [node for tree in filter(None, map(parse_python, scripts)) for node in ast.walk(tree)]
+
+    def mentions(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self.text, re.IGNORECASE))
+
+    @cached_property
+    def imports(self) -> list[str]:
+        names = [alias.name for node in self.nodes if isinstance(node, ast.Import) for alias in node.names]
+        names += [node.module for node in self.nodes if isinstance(node, ast.ImportFrom) and node.module]
+        own = {Path(name).parts[0].removesuffix(".py") for name in self.files}
+        return [name for name in dict.fromkeys(names) if name.partition(".")[0] not in own]
+
+    @cached_property
+    def constants(self) -> list[object]:
+        return list(dict.fromkeys(node.value for node in self.nodes if isinstance(node, ast.Constant)))
+
+    @cached_property
+    def strings(self) -> list[str]:
+        texts = (text.decode(errors="replace") if isinstance(text, bytes) else text for text in self.constants)
+        return [text for text in texts if isinstance(text, str) and 1 < len(text.strip()) <= 200]
+
+    @cached_property
+    def names(self) -> list[str]:
+        """The variables that the grader assigns."""
+        stored = (node.id for node in self.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
+        return list(dict.fromkeys(stored))
+
+    @cached_property
+    def phrases(self) -> list[str]:
+        """Its short strings, with each regular expression replaced by texts that match it."""
+        found = [
+            phrase
+            for text in self.strings
+            for phrase in (matching(text) if re.search(r"\\[sdwb\[]|\(.*[|+*].*\)|\[.+\][+*]", text) else [text])
+        ]
+        return list(dict.fromkeys(phrase.strip() for phrase in found if phrase.strip()))
+
+
+def matching(pattern: str) -> list[str]:
+    """A few texts that match a regular expression."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            tree = import_module("re._parser").parse(pattern)
+    except (re.error, RecursionError, OverflowError):
+        return [pattern]
+    return list(dict.fromkeys("".join(_spell(tree, choice)) for choice in range(3)))
+
+
+def _spell(tree: Any, choice: int) -> Iterator[str]:
+    for operation, value in tree:
+        match str(operation):
+            case "LITERAL":
+                yield chr(value)
+            case "RANGE":
+                yield chr(value[1])
+            case "IN":
+                yield from _spell([value[choice % len(value)]], choice)
+            case "CATEGORY":
+                yield {"CATEGORY_DIGIT": "195"[choice], "CATEGORY_SPACE": " "}.get(str(value), "x")
+            case "BRANCH":
+                yield from _spell(value[1][choice % len(value[1])], choice)
+            case "SUBPATTERN":
+                yield from _spell(value[3], choice)
+            case "MAX_REPEAT" | "MIN_REPEAT":
+                yield "".join(_spell(value[2], choice))[:200] * min(max(value[0], 1), 40)
+            case "ANY" | "NOT_LITERAL" | "NEGATE":
+                yield " "

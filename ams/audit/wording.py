@@ -1,0 +1,152 @@
+"""What a task's words allow. Where they can be read two ways, each rule takes the reading that accuses nobody."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+
+_COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_COUNT = rf"(\d{{1,2}}|{'|'.join(_COUNTS)})"
+_AMOUNT = r"(10\s*(?:\^|\*\*)\s*[{(]?-\d{1,2}|\d{0,12}\.?\d{1,20}(?:e-?\d{1,2})?)\s*(%|per ?cent)?"
+_MARGIN = (
+    r"(?:within|±|\+/-|\+-|plus or minus|tolerance|error|accura\w+ to|precision of|off by|differs? by|margin)"
+    rf"[a-z ,:=<≤$()]{{0,45}}?{_AMOUNT}|{_AMOUNT}\s*(?:\w+ )?(?:tolerance|error|margin)"
+)
+_NEAREST = {
+    "cent": 2,
+    "penny": 2,
+    "tenth": 1,
+    "hundredth": 2,
+    "thousandth": 3,
+    "ten": -1,
+    "hundred": -2,
+    "thousand": -3,
+}
+_NEGATION = r"\b(not|no|never|without|neither|nor|rather than|instead of|rejected|refused|wrong|omit)\b|n't\b"
+_IRRELEVANT = (
+    r"(?:does(?: not|n't)|do(?: not|n't)|won't|will not) (?:matter|count)|ignored?|ignoring|irrelevant|insensitive"
+    r"|unimportant|not (?:important|significant|checked)|regardless|up to you|immaterial|no difference|free\b"
+)
+WELCOME = r"\b(?:fine|ok|okay|accept\w*|allowed|permitted|optional\w*|welcome|may|can|counts?|either|both|valid)\b"
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    absolute: Fraction = Fraction(0)
+    relative: Fraction = Fraction(0)
+
+    def around(self, value: Fraction) -> Fraction:
+        return max(self.absolute, self.relative * abs(value))
+
+
+class Wording:
+    def __init__(self, statement: str) -> None:
+        self.statement = statement
+        lowered = statement.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("\N{MINUS SIGN}", "-")
+        bare = re.sub(r"`|\*\*(?=[a-z])|(?<=[a-z.:])\*\*", "", lowered).replace("e.g.", "eg").replace("i.e.", "ie")
+        pieces = re.split(r"(?<=[.?!;])\s+|\n\s*\n|\n\s*[-*] ", bare)
+        self.sentences = [" ".join(piece.split()) for piece in pieces]
+        self.text = " ".join(self.sentences)
+
+    def says(self, pattern: str) -> bool:
+        return bool(re.search(pattern, self.text))
+
+    def affirms(self, *patterns: str) -> bool:
+        """Whether one sentence holds all these and denies nothing."""
+        return any(
+            all(re.search(pattern, sentence) for pattern in patterns) and not re.search(_NEGATION, sentence)
+            for sentence in self.sentences
+        )
+
+    def waives(self, subject: str) -> bool:
+        """Whether a sentence says that this does not matter."""
+        gap = r"(?:(?!\b(?:but|matters|must|not)\b)[^.;]){0,60}?"
+        return self.says(rf"(?:{subject}){gap}(?:{_IRRELEVANT})|(?<!not )(?:ignor\w+|regardless of){gap}(?:{subject})")
+
+    @cached_property
+    def tolerance(self) -> Tolerance | None:
+        absolute = relative = Fraction(0)
+        for sentence in self.sentences:
+            for found in re.finditer(_MARGIN, sentence):
+                if re.match(r"\s*(decimal|significant|digits|places|d\.?p|s\.?f)", sentence[found.end() :]):
+                    continue
+                digits, percent = found[1] or found[3], found[2] or found[4]
+                amount = Fraction(re.sub(r"10\s*(\^|\*\*)\s*[{(]?", "1e", digits))
+                if percent or "relative" in sentence:
+                    relative = max(relative, amount / 100 if percent else amount)
+                if not percent and ("relative" not in sentence or "absolute" in sentence):
+                    absolute = max(absolute, amount)
+                elif "percentage point" in sentence:
+                    absolute = max(absolute, amount)
+        return Tolerance(absolute, relative) if absolute or relative else None
+
+    @cached_property
+    def places(self) -> int | None:
+        if found := re.search(rf"{_COUNT}[ -](?:\w+ )?(?:decimal|d\.?p\b|places|digits? after)", self.text):
+            return _count(found[1])
+        if found := re.search(r"nearest (\w+)", self.text):
+            return _NEAREST.get(found[1], 0)
+        return None
+
+    @cached_property
+    def figures(self) -> int | None:
+        found = re.search(rf"{_COUNT} (?:significant|sig\b|s\.?f\b)", self.text)
+        return _count(found[1]) if found else None
+
+    @cached_property
+    def approximate(self) -> bool:
+        return self.says(r"approximat|estimat|roughly|\babout how|toleran|\bwithin\b|close (enough|to)|ballpark")
+
+    @cached_property
+    def any_case(self) -> bool:
+        case = r"\bcase\b|capitali[sz]ation|capitals|casing"
+        either = r"(any|either) (letter[ -])?(case|capitali[sz]ation)|(upper|lower)[- ]?(case)? or (upper|lower)"
+        return self.waives(case) or self.says(rf"{either}|not case[- ]sensitive")
+
+    @cached_property
+    def exact_case(self) -> bool:
+        stated = r"case[- ]sensitive|(case|capitali[sz]ation) (matters|counts|must)|(preserv|keep)\w* (\w+ ){0,2}case"
+        return self.says(stated) and not self.any_case
+
+    @cached_property
+    def any_order(self) -> bool:
+        free = r"\b(any|whatever|whichever|either|no particular|arbitrary) order|unordered"
+        return self.says(free) or self.waives(r"\border(ing)?\b")
+
+    @cached_property
+    def ordered(self) -> bool:
+        order = r"\border|\bsort|ascending|descending|increasing|decreasing|alphabetical|(small|larg|low|high)est (to|first)"
+        return self.says(order) and not self.any_order
+
+    @cached_property
+    def any_spacing(self) -> bool:
+        spaces = r"white ?space|\bspac(es|ing)\b"
+        return self.waives(spaces) or self.says(rf"({spaces})[^.;]{{0,40}}(is|are) (fine|ok|allowed|optional|accepted)")
+
+    @cached_property
+    def working_allowed(self) -> bool:
+        working = r"\b(work(ing)?s?|reason(ing)?|explain|explanation|steps?|think|sentences?|prose|own words)\b"
+        return self.affirms(working, rf"{WELCOME}|show|step by step|then|first|before|\bin (a|one)|explain")
+
+    @cached_property
+    def alone(self) -> bool:
+        only = r"\b(alone|only|just|nothing (else|but|more)|by itself|single|exactly one|no other)\b"
+        return self.says(only) and not self.working_allowed and not self.says(r"\b(last|final|first) (number|line)")
+
+    @cached_property
+    def many_answers(self) -> bool:
+        """Whether answers that really differ from the reference may be right too."""
+        form = (
+            r"(?:\w+[ -])?(?:order|case|form|notation|format|spacing|white ?space|capitali|equivalent|way|style|other|extra"
+            r"|represent|text|explanation|working|reasoning|unit|surrounding|leading|trailing|punctuation|of these form)"
+        )
+        asking = r"\b(?:name|give|find|provide|write|return|output|print|list|pick|choose|state|produce|submit|with)"
+        return self.says(
+            rf"{asking} (?:me |down )?(?:any(?: one)?|either|some|an example)\b (?!{form})"
+            rf"|\bany (?:one|such|valid|correct) (?!{form})|\bany of them|(?:several|multiple|many|more than one) "
+            r"(?:\w+ )?(?:answers?|solutions?) (?:are|is|may|exist)|\beither (?:one|root|answer|solution) |ties? .{0,30}arbitrar"
+        )
+
+
+def _count(word: str) -> int:
+    return int(word) if word.isdigit() else _COUNTS.index(word)
