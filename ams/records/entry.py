@@ -1,0 +1,97 @@
+"""An entry: a signed note of a format line and one line of JSON.
+
+    ams-entry/v1
+    {"origin":"example.org/r","author":"<vkey>","time":"2027-01-02T13:00:00Z","saw":[3,"<root>"],"body":{"kind":...}}
+
+    — <the author's name> <signature>
+
+`saw` is the size and root of the ledger that the author had in hand. `time` is the author's word.
+"""
+
+import json
+from datetime import datetime
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from ams.records.base import Count, Hash, Record
+from ams.records.kinds import AnyBody, Body, Moment, Vkey
+from ams.tlog.encoding import FormatError
+from ams.tlog.identity import NOTES, Identity, fingerprint, parse_vkey
+from ams.tlog.merkle import leaf_hash
+from ams.tlog.note import UnverifiedNote, parse_note, sign_note
+
+FORMAT = b"ams-entry/v1\n"
+MAX_ENTRY_BYTES = 1 << 22
+LINES = 4
+B_co = TypeVar("B_co", bound=Body, covariant=True)
+
+
+class _Signed(Record, frozen=True):
+    origin: str
+    author: Vkey
+    time: Moment
+    saw: tuple[Count, Hash]
+    body: AnyBody
+
+
+class Entry(msgspec.Struct, Generic[B_co], frozen=True, gc=False):
+    index: int
+    id: str
+    origin: str
+    author: str
+    time: datetime
+    saw: tuple[int, str]
+    body: B_co
+
+    @property
+    def fingerprint(self) -> str:
+        return fingerprint(self.author)
+
+
+_decode = msgspec.json.Decoder(_Signed).decode
+_encode = msgspec.json.Encoder().encode
+
+
+def sign_entry(body: AnyBody, author: Identity, *, origin: str, saw: tuple[int, bytes], time: datetime) -> bytes:
+    signed = _Signed(origin, str(author.public), time, (saw[0], saw[1].hex()), body)
+    return sign_note(FORMAT + _encode(signed) + b"\n", author)
+
+
+def parse_entry(data: bytes, index: int) -> tuple[Entry[AnyBody], UnverifiedNote]:
+    """The entry is not to be believed until `check_author` has passed."""
+    if len(data) > MAX_ENTRY_BYTES:
+        raise FormatError("it is larger than 4 MiB, the limit for an entry")
+    note = parse_note(data)
+    if not data.startswith(FORMAT) or data.count(b"\n") != LINES:
+        raise FormatError("it is not four lines that start with 'ams-entry/v1'; a newer ams may read it")
+    line = note.text[len(FORMAT) : -1]
+    try:
+        signed = _decode(line)
+        if _encode(signed) != line:
+            json.loads(line, object_pairs_hook=_refuse_repeats)
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
+        raise FormatError(f"its JSON is not an entry ({error})") from None
+    if not 2000 <= signed.time.year < 3000:
+        raise FormatError("its time is not a plausible one")
+    identifier = leaf_hash(data).hex()
+    return Entry(index, identifier, signed.origin, signed.author, signed.time, signed.saw, signed.body), note
+
+
+def check_author(entry: Entry[Body], note: UnverifiedNote) -> None:
+    author = parse_vkey(entry.author)
+    if author.use != NOTES:
+        raise FormatError("its author is a witness's identity, which signs only checkpoints")
+    note.check_alone(author)
+
+
+def read_entry(data: bytes, index: int) -> Entry[AnyBody]:
+    entry, note = parse_entry(data, index)
+    check_author(entry, note)
+    return entry
+
+
+def _refuse_repeats(pairs: list[tuple[str, Any]]) -> None:
+    # Readers differ on which of two values they keep, so one signature would cover two meanings.
+    if len(dict(pairs)) < len(pairs):
+        raise ValueError("a field is given twice")

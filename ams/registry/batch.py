@@ -1,0 +1,65 @@
+"""Entries on their way into a ledger: signed and admitted, but not yet written."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import TypeVar, cast
+
+from ams.errors import BadInputError
+from ams.formats.archive import Content
+from ams.formats.disk import MAX_FILE_BYTES
+from ams.records.admission import admit
+from ams.records.entry import Entry, read_entry, sign_entry
+from ams.records.kinds import AnyBody, Body, Comment
+from ams.registry.home import file_hash
+from ams.registry.ledger import Ledger
+from ams.tlog.encoding import FormatError
+from ams.tlog.identity import Identity
+from ams.tlog.merkle import Tree
+
+B = TypeVar("B", bound=Body)
+
+
+def now() -> datetime:
+    return datetime.now(UTC).replace(microsecond=0)
+
+
+def named_files(body: Body) -> tuple[str, ...]:
+    return (body.words,) if isinstance(body, Comment) else body.files()
+
+
+@dataclass
+class Batch:
+    """With `appending` off the entries are for a statement, and each has seen only the ledger as it stands."""
+
+    ledger: Ledger
+    tree: Tree
+    author: Identity
+    appending: bool = True
+    entries: list[Entry[AnyBody]] = field(default_factory=list)
+    notes: list[bytes] = field(default_factory=list)
+
+    def add(self, body: B, files: Iterable[Content] = ()) -> Entry[B]:
+        saw = (len(self.tree), self.tree.root(len(self.tree)))
+        note = sign_entry(cast(AnyBody, body), self.author, origin=self.ledger.state.origin, saw=saw, time=now())
+        return cast(Entry[B], self.add_signed(note, files, f"the {body.kind} entry"))
+
+    def add_signed(self, note: bytes, files: Iterable[Content], where: object) -> Entry[AnyBody]:
+        given = {file_hash(content): content for content in files}
+        try:
+            entry = read_entry(note, len(self.tree) + (0 if self.appending else len(self.entries)))
+            for digest in named_files(entry.body):
+                content = given.get(digest)
+                if content is None:
+                    raise FormatError(f"the file {digest[:12]} that it names is missing or changed")
+                if (len(content) if isinstance(content, bytes) else content.stat().st_size) > MAX_FILE_BYTES:
+                    raise FormatError("one of its files is larger than 512 MiB, the limit")
+            admit(self.ledger.state, entry, self.ledger.root_at)
+        except FormatError as error:
+            raise BadInputError(where, f"it is refused: {error}", "Nothing was recorded.") from None
+        self.ledger.unwritten.update((digest, given[digest]) for digest in named_files(entry.body))
+        if self.appending:
+            self.tree.append(bytes.fromhex(entry.id))
+        self.entries.append(entry)
+        self.notes.append(note)
+        return entry

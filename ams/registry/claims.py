@@ -1,0 +1,153 @@
+"""The four claims behind "the rule predates the result", always reported apart."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from ams.errors import BadInputError
+from ams.records import kinds as k
+from ams.records.entry import Entry
+from ams.registry.verify import Checked
+from ams.registry.vouches import Vouch
+
+# How far the publisher's clock may lag an authority's or the beacon's before the two contradict each other.
+CLOCK_SLACK = timedelta(minutes=10)
+NOT_SHOWN = (
+    "None of these shows that the publisher did not know the outcome before writing the rule, or that the outputs "
+    "are true. Only an independent key holder or runner (Tier I), and replay, speak to that."
+)
+
+
+@dataclass(frozen=True)
+class Claim:
+    number: int
+    name: str
+    holds: bool
+    evidence: str
+    rests_on: str
+
+
+@dataclass(frozen=True)
+class Claims:
+    in_order: Claim
+    stamped: Claim
+    beacon: Claim
+    one_history: Claim
+    witnessed: bool
+    cautions: list[str]
+
+    @property
+    def four(self) -> tuple[Claim, ...]:
+        return self.in_order, self.stamped, self.beacon, self.one_history
+
+
+def moment(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def vouches_after(checked: Checked, index: int, before: int | None = None) -> list[Vouch]:
+    """Those that cover the entry at `index`, and were recorded before position `before`."""
+    first, last = (bisect_left(checked.vouches, at, key=lambda vouch: vouch.position) for at in (index, before or 1 << 62))
+    return [vouch for vouch in checked.vouches[first:last] if vouch.size > index]
+
+
+def judge_claims(checked: Checked, rule: Entry[k.Body], result: Entry[k.Body] | None) -> Claims:
+    """With no result yet, the claims say how the rule stands so far."""
+    state, place = checked.ledger.state, checked.ledger.place
+    if result and not isinstance(result.body, k.RuledBody | k.RunBody):
+        raise BadInputError(place(result), "it is not a run or a result", "Give the rule first, then the result.")
+    if not isinstance(rule.body, k.Register):
+        raise BadInputError(place(rule), "it is not a rule", "Give a registration or an amendment first.")
+    registered = state.get(rule.id, k.Register)
+    study = state.study(result.body.study) if result and isinstance(result.body, k.StudyBody) else None
+    begun = study.beginning(result) if study and result else None
+    in_order = _in_order(registered, result, begun)
+    stamped, vouch = _stamped(checked, registered, begun, in_order.holds or not begun)
+    one_history, witnessed = _one_history(checked, result or rule)
+    cautions = []
+    if study and begun:
+        if earlier := [each for each in study.all(k.RuledBody) if each.index < rule.index]:
+            cautions.append(f"This rule is an amendment, written after the work of entry {earlier[0].index} began.")
+        if study.key_public_before(begun):
+            cautions.append("The key was public before the run.")
+        if isinstance(begun.body, k.Start) and begun.body.how == "not-blind":
+            cautions.append("The findings were made outside ams, and may be older than the rule.")
+    return Claims(in_order, stamped, _beacon(checked, registered, begun, vouch), one_history, witnessed, cautions)
+
+
+def _in_order(rule: Entry[k.Register], result: Entry[k.Body] | None, begun: Entry[k.RuledBody] | None) -> Claim:
+    holds = False
+    if not (result and begun):
+        evidence = f"The rule is entry {rule.index}. No result is recorded."
+    elif begun.index < rule.index:
+        evidence = f"The rule is entry {rule.index}, after the work began at entry {begun.index}."
+    elif {begun.body.rule, result.body.rule if isinstance(result.body, k.Scored) else rule.id} != {rule.id}:
+        evidence = f"Entry {result.index} is not a result under the rule of entry {rule.index}, but under another."
+    else:
+        holds, evidence = True, f"The rule is entry {rule.index}; the work behind the result began at {begun.index}."
+    return Claim(1, "Recorded in order", holds, evidence, "the publisher's word")
+
+
+def _stamped(
+    checked: Checked, rule: Entry[k.Register], begun: Entry[k.RuledBody] | None, in_order: bool
+) -> tuple[Claim, Vouch | None]:
+    name, nobody = "The rule existed by a stated time", "nobody but the publisher"
+    # The run's entry signs a root that covers the stamp, so it cannot have been written before the stamp was issued.
+    earlier = vouches_after(checked, rule.index, begun.saw[0] if begun else None)
+    timely = [vouch for vouch in earlier if not begun or vouch.time <= begun.time + CLOCK_SLACK]
+    best = min(timely, key=lambda vouch: (not vouch.independent, vouch.time), default=None)
+    if not in_order:
+        evidence = "No stamp can show it, since the first claim fails."
+    elif best:
+        evidence = f"{best.by} {'cosigned' if best.witness else 'stamped'} a checkpoint that holds the rule and no "
+        evidence += f"part of this result, no later than {moment(best.time)} (entry {best.position})."
+        if best.independent:
+            return Claim(2, name, True, evidence, f"the {'witness' if best.witness else 'authority'} {best.by}"), best
+        evidence += " Only the ledger vouches for that party, so it is not independent."
+    elif earlier:
+        evidence = f"The stamp of entry {earlier[0].position} is dated after the result says it was made: a late stamp."
+    elif late := vouches_after(checked, rule.index):
+        evidence = f"The first stamp over the rule is entry {late[0].position}, after the work began: a late stamp."
+    else:
+        offline = checked.ledger.state.opening.body.offline
+        evidence = "The registry is offline, with no independent time." if offline else "The rule is unstamped."
+    return Claim(2, name, False, evidence, nobody), None
+
+
+def _beacon(checked: Checked, rule: Entry[k.Register], begun: Entry[k.RuledBody] | None, vouch: Vouch | None) -> Claim:
+    name, named = "The sample was drawn, and the result recorded, after that time", rule.body.round
+    if not named:
+        return Claim(3, name, False, "The rule names no beacon round.", "nobody but the publisher")
+    seconds = min(named.chain.time_of(named.number), 2**37)
+    time, beacon = datetime.fromtimestamp(seconds, UTC), checked.trust.beacons.get(named.chain)
+    evidence = f"The rule names round {named.number} of {beacon or 'a beacon'}, due at {moment(time)}. "
+    if not begun or begun.body.rule != rule.id or not begun.body.beacon:
+        evidence += "No result under the rule holds that round."
+    elif not beacon:
+        evidence += "Only the ledger vouches for that beacon, so it is not independent."
+    elif not vouch:
+        evidence += "With no independent stamp, nothing shows that the rule was written before it."
+    elif time <= vouch.time:
+        evidence += "That is not after the stamp: an early round, which the publisher may have known."
+    else:
+        evidence += f"That is after the stamp, and entry {begun.index} holds it."
+        if isinstance(begun.body, k.Start) and begun.body.draw:
+            why = checked.unchecked.get(begun.id)
+            evidence += f" Not yet checked: {why}." if why else " The sample and blind ids follow from it."
+        return Claim(3, name, True, evidence, f"the beacon {beacon}")
+    return Claim(3, name, False, evidence, "nobody but the publisher")
+
+
+def _one_history(checked: Checked, last: Entry[k.Body]) -> tuple[Claim, bool]:
+    name, seen = "There is one history", checked.seen_before
+    witnesses = [vouch for vouch in vouches_after(checked, last.index) if vouch.witness]
+    if trusted := ", ".join(sorted({vouch.by for vouch in witnesses if vouch.independent})):
+        evidence = f"{trusted} cosigned a checkpoint that holds entry {last.index}."
+        return Claim(4, name, True, evidence, f"the witnesses: {trusted}"), True
+    evidence = f"No witness has cosigned a checkpoint that holds entry {last.index}."
+    if witnesses:
+        evidence = f"Only the ledger vouches for the witness {witnesses[0].by}, so it is not independent."
+    if seen and seen.size > last.index:
+        evidence += f" The ledger extends the {seen.size} entries that you saw at {moment(seen.time)}."
+        return Claim(4, name, True, evidence, "your own earlier check; others may have been shown another"), False
+    return Claim(4, name, False, evidence, "nobody but the publisher"), False

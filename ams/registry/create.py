@@ -1,0 +1,78 @@
+"""Make a new registry."""
+
+import re
+from collections.abc import Mapping
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+
+import tomli_w
+
+from ams.errors import BadInputError
+from ams.formats.disk import write_file
+from ams.records.kinds import Open
+from ams.records.state import State
+from ams.registry import home, vcs
+from ams.registry.batch import Batch
+from ams.registry.identities import Keyring
+from ams.registry.journal import git_folder
+from ams.registry.ledger import Ledger
+from ams.registry.reading import root_within
+from ams.registry.registry import Publisher
+from ams.registry.source import CHECKPOINT
+from ams.tlog.merkle import Tree
+
+_ORIGIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9._~:/-]{0,199}")
+# Files that a repository may have already: our lines are added to them.
+_LINES = {".gitattributes": "/ledger/** -text -filter -ident", ".gitignore": "/site/\n/docs/generated/"}
+
+
+def create_registry(
+    root: Path,
+    origin: str,
+    *,
+    offline: bool = False,
+    notice: str = "",
+    tool: str = "",
+    scaffold: Mapping[str, bytes] | None = None,
+    identity: str | None = None,
+    keyring: Keyring | None = None,
+) -> Publisher:
+    """`scaffold` is further files to start with. A file that is there already is left alone."""
+    if (
+        not _ORIGIN.fullmatch(origin)
+        or "://" in origin
+        or origin.startswith(("ams-entry/", "ams-rotate/", "cosignature/"))
+    ):
+        remedy = "Use an address that you control, without its scheme, such as example.org/audits."
+        raise BadInputError(origin, "it cannot be an origin", remedy)
+    if (root / "ledger" / CHECKPOINT).exists() or any(path.is_file() for path in root.glob("ledger/**/*")):
+        raise BadInputError(root, "it holds a ledger already", "Choose another folder.")
+    if root.is_file():
+        raise BadInputError(root, "it is a file", "Name a folder.")
+    home.require_outside(root)
+    keyring = keyring or Keyring()
+    author = keyring.get(identity)
+
+    (root / "ledger").mkdir(parents=True, exist_ok=True)
+    if not git_folder(root):
+        vcs.create(root)
+    template = (files("ams.registry") / "starters").joinpath
+    settings = tomli_w.dumps({"title": origin, "tool": tool}).encode() + template("ams.toml").read_bytes()
+    starters = {"ams.toml": settings, "protocol.example.toml": template("protocol.toml").read_bytes()}
+    fresh = {name: data for name, data in {**starters, **(scaffold or {})}.items() if not (root / name).exists()}
+    for name, lines in _LINES.items():
+        before = (root / name).read_bytes() if (root / name).exists() else b""
+        if missing := [line for line in lines.encode().split(b"\n") if line not in before.splitlines()]:
+            fresh[name] = b"\n".join([*before.splitlines(), *missing, b""])
+    for name, data in fresh.items():
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        write_file(root / name, data)
+
+    with Publisher(root, identity=identity, keyring=keyring) as registry, registry.journal.locked():
+        tree = Tree()
+        batch = Batch(Ledger(registry.source, State(origin), b"", partial(root_within, tree)), tree, author)
+        batch.add(Open(offline, notice))
+        registry.journal.note_uncommitted(fresh)
+        registry.write(batch)
+    return registry

@@ -1,0 +1,61 @@
+"""A frozen key, read back from its sealed archive.
+
+salt, key.csv       the labels in their canonical form
+source.sha256       the hash of key.csv as its author saved it
+files/PATH          each item, at its `path`
+checks/ITEM/        each item's separate check, proof and held-out solutions
+"""
+
+from pathlib import PurePosixPath
+from typing import TYPE_CHECKING
+
+from ams.errors import BadInputError
+from ams.formats.archive import SALT, Archive
+from ams.records.entry import Entry
+from ams.records.kinds import Freeze
+from ams.registry.ledger import Ledger
+
+if TYPE_CHECKING:
+    from ams.scoring.key import Key
+
+LABELS, SOURCE_HASH = "key.csv", "source.sha256"
+
+
+def item_member(path: str) -> str:
+    return "files/" + PurePosixPath(path.replace("\\", "/")).as_posix()
+
+
+def check_member(item: str) -> str:
+    return f"checks/{item}"
+
+
+class FrozenKey:
+    def __init__(self, archive: Archive, name: str) -> None:
+        from ams.formats.keys import read_key
+
+        self.archive = archive
+        self.salt = archive.read(SALT)
+        if len(self.salt) != 32:
+            raise BadInputError(archive.where, "its salt is not 32 bytes", "Freeze it with `ams key freeze`.")
+        self.key: Key = read_key(archive.read(LABELS), f"the key {name}")
+
+    def member(self, item: str) -> str | None:
+        """Where the item is in the archive, if it is there."""
+        member = item_member(self.key.paths[item]) if item in self.key.paths else None
+        return member if member and self.archive.under(member) else None
+
+    def packet_name(self, item: str, blind: str) -> str:
+        """A folder is named by its blind id; a single file keeps its suffix too, which tools go by."""
+        member = self.member(item)
+        return blind + PurePosixPath(member).suffix if member and member in self.archive else blind
+
+    def files(self, item: str) -> dict[str, bytes]:
+        """By their names within the item; a single file is ""."""
+        member = self.member(item)
+        names = self.archive.under(member) if member else []
+        return {name.removeprefix(member or "").lstrip("/"): self.archive.read(name) for name in names}
+
+
+def open_key(ledger: Ledger, freeze: Entry[Freeze]) -> FrozenKey:
+    sealed = freeze.body.sealed
+    return ledger.once(sealed, FrozenKey, lambda: FrozenKey(ledger.open(sealed), freeze.body.name))

@@ -1,0 +1,66 @@
+"""The private home. Nothing secret is ever in a work tree.
+
+identities/NAME     OpenSSH private keys, each beside NAME.vkey
+sealed/HASH         keys, outputs and documents until they are revealed, and auditors' files
+runs/ENTRY/         the output so far of a run that has not finished
+seen/ witnessed/ signed/     checkpoints to hold later ledgers against
+"""
+
+import hashlib
+import os
+from pathlib import Path
+
+from ams.errors import BadInputError
+from ams.formats.archive import Members, salted, write_archive
+from ams.formats.disk import replacing, write_file
+
+
+def home() -> Path:
+    if chosen := os.environ.get("AMS_HOME"):
+        return Path(chosen).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("ams")
+
+
+def require_outside(registry: Path) -> None:
+    if home().resolve().is_relative_to(registry.resolve()):
+        cause = "the private home is inside the registry, where its secrets could be published"
+        raise BadInputError(home(), cause, "Point AMS_HOME at a folder outside it.")
+
+
+def folder(name: str) -> Path:
+    path = home() / name
+    if not path.is_dir():
+        home().mkdir(0o700, parents=True, exist_ok=True)
+        home().chmod(0o700)
+        path.mkdir(0o700, exist_ok=True)
+    return path
+
+
+def file_hash(content: bytes | Path) -> str:
+    if isinstance(content, bytes):
+        return hashlib.sha256(content).hexdigest()
+    with content.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def kept(digest: str) -> Path | None:
+    path = home() / "sealed" / digest
+    return path if path.is_file() else None
+
+
+def keep(data: bytes) -> str:
+    digest = file_hash(data)
+    write_file(folder("sealed") / digest, data, 0o600)
+    return digest
+
+
+def seal(members: Members) -> str:
+    """Keep the members in a salted archive, and return its hash: the commitment."""
+    draft = folder("sealed") / f".{os.urandom(8).hex()}"
+    with replacing(draft, 0o600) as file:
+        write_archive(file, salted(members))
+    digest = file_hash(draft)
+    draft.replace(draft.with_name(digest))
+    return digest

@@ -1,0 +1,121 @@
+"""What the commands and the pages both say of a checked study."""
+
+from datetime import datetime
+from functools import cached_property
+
+from ams.errors import BadInputError
+from ams.records import kinds as k
+from ams.records.entry import Entry
+from ams.records.predictions import Verdict
+from ams.records.protocol import Protocol
+from ams.registry.batch import now
+from ams.registry.claims import Claims, judge_claims
+from ams.registry.ledger import Ledger
+from ams.registry.verify import Checked
+from ams.scoring.conformance import Facts, Requirement, conformance, independence_flaw
+from ams.scoring.deadline import standing
+from ams.scoring.deviations import Deviation, deviations
+from ams.scoring.graded import Dashboard, dashboards
+
+HOW = {
+    "sandbox": "blind, in a sandbox",
+    "unconfined": "blind ids, but no sandbox",
+    "packet": "blind, from a packet",
+    "not-blind": "not blind",
+    "observation": "observed",
+}
+
+
+def current_corrections(ledger: Ledger) -> list[Entry[k.Correction]]:
+    """Each correction as it stands after its updates."""
+    state = ledger.state
+    found = ledger.once("", k.Correction, lambda: state.all(k.Correction))
+    return [entry for entry in found if entry.id not in state.updated_corrections]
+
+
+def tier(ledger: Ledger, name: str, protocol: Protocol) -> str:
+    """The tier as it may be shown. A claim to Tier I that the signatures contradict is not repeated."""
+    if protocol.parties.tier == "S":
+        return "Tier S, self-scored"
+    if flaw := independence_flaw(ledger.state.study(name)):
+        return f"Self-scored: Tier I is claimed, but {flaw}"
+    return "Tier I, independence declared"
+
+
+def scope(ledger: Ledger, scored: Entry[k.Scored]) -> str:
+    """The subject and its version, the sampling, the date and who checked: it goes wherever a number goes."""
+    state, body = ledger.state, scored.body
+    run, key = state.get(body.run, k.Start), state.get(body.key, k.Freeze).body
+    protocol = ledger.protocol(state.get(run.body.rule, k.Register))
+    items, total = body.score.items, key.counts.items
+    sample = f"all {total:,} items" if items == total else f"a random {items:,} of the {total:,} items"
+    public = state.study(body.study).key_public_before(run)
+    return (
+        f"{protocol.auditor.name} {protocol.auditor.version}, on {sample} of the key {key.name}"
+        f"{', which was public before the run' if public else ''}; {HOW[run.body.how]}; {run.time:%Y-%m-%d}; "
+        f"scored by {protocol.parties.scorer or scored.fingerprint} ({tier(ledger, body.study, protocol)})."
+    )
+
+
+class StudyReport:
+    def __init__(self, checked: Checked, name: str, at: datetime | None = None) -> None:
+        self.checked, self.ledger, self.at = checked, checked.ledger, at or now()
+        self.study = checked.ledger.state.study(name)
+
+    @cached_property
+    def protocols(self) -> dict[str, Protocol]:
+        rules = [rule for rule in self.study.rules if rule.body.form in ("protocol", "graded")]
+        return {rule.id: self.ledger.protocol(rule) for rule in rules}
+
+    @cached_property
+    def first_result(self) -> Entry[k.Body] | None:
+        return self.study.headline or next(iter(self.study.results), None)
+
+    @cached_property
+    def claims(self) -> Claims:
+        """Of the first result, or else the first run, and the rule that it began under."""
+        result = self.first_result or next(iter(self.study.runs), None)
+        rule = self.ledger.state.get(self.study.beginning(result).body.rule, k.Register) if result else self.study.rule
+        return judge_claims(self.checked, rule, result)
+
+    @cached_property
+    def corrections(self) -> list[Entry[k.Correction]]:
+        own = {entry.id for entry in (*self.study.entries, *self.study.keys)}
+        return [entry for entry in current_corrections(self.ledger) if entry.body.about in own]
+
+    @cached_property
+    def deviations(self) -> list[Deviation]:
+        return deviations(self.study, self.protocols)
+
+    @cached_property
+    def dashboards(self) -> list[Dashboard]:
+        """Of a graded study, over the benchmarks that any of its rules registered, so that none can be dropped."""
+        plans = [protocol.graded for protocol in self.protocols.values() if protocol.graded]
+        if not plans:
+            return []
+        names = list(dict.fromkeys(benchmark.name for plan in plans for benchmark in plan.benchmarks))
+        grades = self.study.all(k.Grade)
+        first = self.protocols[grades[0].body.rule if grades else self.study.rule.id]
+        return dashboards(names, first.auditor.version, [entry.body for entry in grades])
+
+    @cached_property
+    def verdicts(self) -> dict[str, Verdict]:
+        """Of a prediction study. The first observation of a prediction stands, so a falsified one stays."""
+        verdicts: dict[str, Verdict] = {}
+        for entry in self.study.all(k.Observe):
+            for verdict in entry.body.verdicts:
+                if verdict.id not in verdicts or verdicts[verdict.id].outcome == "unobserved":
+                    verdicts[verdict.id] = verdict
+        return verdicts
+
+    @cached_property
+    def conformance(self) -> list[Requirement]:
+        study = self.study
+        if not self.protocols:
+            raise BadInputError(study.name, "it measures no auditor, so AMS-1 does not apply", "Use `ams predates`.")
+        run = next(filter(study.output, study.runs), next(iter(study.runs), None))
+        late = sum("late" in standing(entry.body, self.at) for entry in self.corrections)
+        stamped, checked = self.claims.stamped.holds, self.checked
+        return conformance(
+            Facts(study, self.protocols, run, stamped, checked.unchecked, checked.trust.identities, late)
+        )

@@ -1,0 +1,115 @@
+"""A run, read back from its sealed archives. Scoring and verifying both get their numbers here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from ams.errors import BadInputError
+from ams.formats.archive import Archive
+from ams.records.attempts import PACKET, RUN_LOG, Attempt, RunLog
+from ams.records.entry import Entry
+from ams.records.kinds import Freeze, Register, Start
+from ams.records.protocol import Protocol
+from ams.records.scores import Score
+from ams.records.state import Study
+from ams.registry.frozen import FrozenKey, open_key
+from ams.registry.ledger import Ledger
+from ams.scoring.draw import draw
+from ams.tlog.beacon import randomness
+
+if TYPE_CHECKING:
+    from ams.scoring.findings import Findings
+    from ams.scoring.key import Key
+
+
+@dataclass
+class Draw:
+    """The items of one rule under one beacon round."""
+
+    ledger: Ledger
+    rule: Entry[Register]
+    beacon: str | None
+
+    @property
+    def protocol(self) -> Protocol:
+        return self.ledger.protocol(self.rule)
+
+    @cached_property
+    def frozen(self) -> FrozenKey:
+        return open_key(self.ledger, self.ledger.state.get(self.rule.body.key or "", Freeze))
+
+    @cached_property
+    def blind_ids(self) -> dict[str, str]:
+        """Item -> blind id, in the order drawn."""
+        size, seed = self.protocol.sample.size, randomness(self.beacon) if self.beacon else b""
+        items, salt = self.frozen.key.items, self.frozen.salt
+        return draw(items, salt=salt, randomness=seed, rule=self.rule.id, size=None if size == "all" else size)
+
+    @cached_property
+    def packet_names(self) -> dict[str, str]:
+        return {item: self.frozen.packet_name(item, blind) for item, blind in self.blind_ids.items()}
+
+    def as_seen(self, key: "Key", *, blind: bool, reached: int | None = None) -> "Key":
+        """The sampled rows of a key, under the names that the auditor knew them by."""
+        seen = key.blinded(self.blind_ids, self.packet_names) if blind else key
+        return seen.only(list(self.blind_ids)[:reached])
+
+
+def findings_of(attempts: Sequence[tuple[Attempt, bytes]]) -> "Findings":
+    """What one repeat's attempts said, given the standard output of each."""
+    from ams.formats.findings import read_findings, read_outputs
+
+    if len(attempts) == 1 and attempts[0][0].submitted:
+        return read_findings(attempts[0][1], attempts[0][0].submitted)
+    return read_outputs((None if each.item == PACKET else each.item, each.status, said) for each, said in attempts)
+
+
+class Run:
+    def __init__(self, ledger: Ledger, study: Study, start: Entry[Start]) -> None:
+        self.ledger, self.study, self.start = ledger, study, start
+        self.draw = Draw(ledger, ledger.state.get(start.body.rule, Register), start.body.beacon)
+
+    @cached_property
+    def archive(self) -> Archive:
+        if not (output := self.study.output(self.start)):
+            remedy = f"Finish it with `ams run {self.study.name}` or `ams submit {self.study.name} FINDINGS`."
+            raise BadInputError(self.ledger.place(self.start), "the run has no output", remedy)
+        return self.ledger.open(output.body.sealed)
+
+    @cached_property
+    def log(self) -> RunLog:
+        try:
+            log = msgspec.json.decode(self.archive.read(RUN_LOG), type=RunLog)
+        except (ValueError, RecursionError, msgspec.DecodeError) as error:
+            raise BadInputError(self.archive.where, f"{RUN_LOG} cannot be read ({error})") from None
+        protocol, slots = self.draw.protocol, {(attempt.repeat, attempt.item) for attempt in log.attempts}
+        if len(slots) < len(log.attempts) or any(repeat >= protocol.sample.repeats for repeat, _ in slots):
+            raise BadInputError(self.archive.where, "it holds more attempts than the protocol allows")
+        if log.reached is not None and not (protocol.sequential and log.reached):
+            raise BadInputError(self.archive.where, "it drops items from a sample that has no sequential stop rule")
+        return log
+
+    def attempts(self, repeat: int) -> list[Attempt]:
+        return [attempt for attempt in self.log.attempts if attempt.repeat == repeat]
+
+    @cached_property
+    def findings(self) -> list["Findings"]:
+        """One for each registered repeat, whether or not it ran."""
+        return [
+            findings_of([(attempt, self.archive.read(attempt.member("stdout"))) for attempt in self.attempts(repeat)])
+            for repeat in range(self.draw.protocol.sample.repeats)
+        ]
+
+    def key(self, version: Entry[Freeze] | None = None) -> "Key":
+        """The rows that this run is scored on: by default, those of the key's latest version."""
+        key = open_key(self.ledger, version or self.study.keys[-1]).key
+        return self.draw.as_seen(key, blind=self.start.body.how != "not-blind", reached=self.log.reached)
+
+    def score(self, rule: Entry[Register] | None = None, version: Entry[Freeze] | None = None) -> Score:
+        from ams.scoring.score import score
+
+        matching = self.ledger.protocol(rule or self.draw.rule).matching
+        return score(self.key(version), self.findings, matching, auditor=self.draw.protocol.auditor.name)

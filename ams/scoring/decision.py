@@ -1,0 +1,55 @@
+"""The registered decision rule, judged on interval bounds and never on the rates themselves."""
+
+from typing import Literal, NamedTuple
+
+from ams.records.protocol import Decision
+from ams.records.scores import Rate, Score
+from ams.scoring.display import percent
+from ams.scoring.intervals import Interval, anytime, decision_interval
+
+Outcome = Literal["holds", "fails", "not shown"]
+
+
+class Ruling(NamedTuple):
+    """ "fails" means that the whole interval is on the wrong side; "not shown", that it spans the threshold."""
+
+    rule: str
+    outcome: Outcome
+    evidence: str
+
+
+def decide(score: Score, decision: Decision, *, sequential: bool = False) -> list[Ruling]:
+    """Each threshold is put to every rate of its sort that was measured. Unanswered controls count as flagged."""
+
+    def interval(rate: Rate) -> Interval:
+        return (anytime(rate.k, rate.n) if sequential else decision_interval(rate)) or (0.0, 1.0)
+
+    rulings = []
+    if (least := decision.recall_at_least) is not None:
+        recalls = {"search": score.recall.search.overall, "confirmation": score.recall.confirmation.overall}
+        for name, rate in _measured(recalls):
+            low, high = interval(rate)
+            outcome: Outcome = "holds" if rate.n and low >= least else "fails" if high < least else "not shown"
+            rulings.append(Ruling(f"{name} recall at least {percent(least)}", outcome, _bound("lower", low, rate)))
+    if (most := decision.false_alarms_at_most) is not None:
+        alarms = {"clean items": score.worst_case.clean, "correct solutions": score.worst_case.correct_solutions}
+        for name, rate in _measured(alarms):
+            low, high = interval(rate)
+            outcome = "holds" if rate.n and high <= most else "fails" if low > most else "not shown"
+            rule = f"false alarms on {name} at most {percent(most)}"
+            rulings.append(Ruling(rule, outcome, _bound("upper", high, rate)))
+    return rulings
+
+
+def settled(rulings: list[Ruling]) -> bool:
+    """Whether a sequential run may stop: one threshold is out of reach, or all are met."""
+    outcomes = {ruling.outcome for ruling in rulings}
+    return "fails" in outcomes or outcomes == {"holds"}
+
+
+def _measured(rates: dict[str, Rate]) -> list[tuple[str, Rate]]:
+    return [(name, rate) for name, rate in rates.items() if rate.n] or list(rates.items())[:1]
+
+
+def _bound(side: str, bound: float, rate: Rate) -> str:
+    return f"{side} bound {percent(bound)} from {rate.k:,} of {rate.n:,}" if rate.n else "not measured"

@@ -1,0 +1,40 @@
+"""Every way in which a study left its registration (requirement 7)."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ams.records import kinds as k
+from ams.records.protocol import Protocol
+from ams.records.state import Study
+from ams.scoring.decision import decide, settled
+from ams.scoring.display import counted
+
+
+class Deviation(NamedTuple):
+    position: int
+    text: str
+
+
+def deviations(study: Study, protocols: Mapping[str, Protocol]) -> list[Deviation]:
+    """`protocols` maps the id of each rule that is a protocol to it."""
+    found = [Deviation(each.index, f"The study was abandoned: {each.body.reason}") for each in study.all(k.Abandon)]
+    begun = [entry.index for entry in study.all(k.RuledBody)]
+    for rule in study.rules[1:]:
+        when = "after" if begun and begun[0] < rule.index else "before"
+        found.append(Deviation(rule.index, f"The rule was amended {when} the work began: {rule.body.reason}"))
+    found += [Deviation(key.index, f"The key was corrected: {key.body.reason}") for key in study.keys[1:]]
+    runs = [run for run in study.runs if run.body.how != "observation"]
+    for number, run in enumerate(runs, 1):
+        if number > 1:
+            found.append(Deviation(run.index, f"Run {number} was started, beyond the one that was registered."))
+        if number < len(runs) and not study.output(run):
+            found.append(Deviation(run.index, f"Run {number} was left unfinished."))
+        if not (scored := study.score(run)):
+            continue
+        score, protocol = scored.body.score, protocols[run.body.rule]
+        if score.statuses.missing:
+            text = f"Run {number} gave nothing for {counted(score.statuses.missing, 'item')} of its sample."
+            found.append(Deviation(scored.index, text))
+        if score.items < run.body.items and not settled(decide(score, protocol.decision, sequential=True)):
+            found.append(Deviation(scored.index, f"Run {number} stopped before its stop rule was met."))
+    return sorted(found)

@@ -1,0 +1,76 @@
+"""C2SP signed notes.
+
+<text, ending in a newline>
+<empty line>
+— <name> <base64(4-byte key id || signature)>      (one or more such lines)
+"""
+
+import re
+from typing import NamedTuple
+
+from ams.tlog.encoding import FormatError, from_base64, from_utf8, to_base64
+from ams.tlog.identity import NAME, Identity, PublicIdentity
+
+MAX_SIGNATURES = 100
+_CONTROL = re.compile(rb"[\x00-\x09\x0b-\x1f]")
+
+
+class Signature(NamedTuple):
+    name: str
+    id: bytes
+    payload: bytes
+
+    def line(self) -> bytes:
+        return f"— {self.name} {to_base64(self.id + self.payload)}\n".encode()
+
+    def names(self, identity: PublicIdentity) -> bool:
+        return self.id == identity.id and self.name == identity.name
+
+
+class UnverifiedNote(NamedTuple):
+    text: bytes
+    signatures: list[Signature]
+
+    def check(self, signer: PublicIdentity) -> None:
+        """Lines of other identities are skipped; a bad line of this one rejects the note."""
+        own = [signature for signature in self.signatures if signature.names(signer)]
+        if not own:
+            raise FormatError(f"it bears no signature of {signer}")
+        for signature in own:
+            if not signer.signed(self.text, signature.payload):
+                raise FormatError(f"the signature of {signer.name} does not match the text")
+
+    def check_alone(self, signer: PublicIdentity) -> None:
+        if len(self.signatures) > 1:
+            raise FormatError("it bears more than one signature")
+        self.check(signer)
+
+
+def sign_note(text: bytes, signer: Identity) -> bytes:
+    return text + b"\n" + Signature(signer.public.name, signer.public.id, signer.sign(text)).line()
+
+
+def parse_note(data: bytes) -> UnverifiedNote:
+    if _CONTROL.search(data):
+        raise FormatError("it holds a control character, such as a carriage return")
+    text, blank, lines = data.rpartition(b"\n\n")
+    if not blank:
+        raise FormatError("it has no empty line before its signatures")
+    from_utf8(text, "its text")
+    return UnverifiedNote(text + b"\n", parse_signatures(lines))
+
+
+def parse_signatures(data: bytes) -> list[Signature]:
+    *lines, rest = from_utf8(data, "a signature line").split("\n", MAX_SIGNATURES)
+    if rest or not lines:
+        raise FormatError(f"it must end with 1 to {MAX_SIGNATURES} whole signature lines")
+    signatures = []
+    for line in lines:
+        parts = line.split(" ")
+        if len(parts) != 3 or parts[0] != "—" or not NAME.fullmatch(parts[1]):
+            raise FormatError("a signature line is not of the form '— NAME BASE64'")
+        signature = from_base64(parts[2], "a signature")
+        if len(signature) < 5:
+            raise FormatError("a signature is too short")
+        signatures.append(Signature(parts[1], signature[:4], signature[4:]))
+    return signatures
