@@ -135,18 +135,18 @@ class Comparison(Record, frozen=True):
 
 
 class Curve(Record, frozen=True):
-    """Points of (share of pixels lit, share of those moved): a line for a formula, dots for measurements."""
+    """Points of (x, y): a line, or dots if `dots`. Curves with one label share a colour."""
 
     label: Line
     points: Annotated[tuple[tuple[Decimal, Decimal], ...], Meta(max_length=500)]
-    measured: bool = False
+    dots: bool = False
 
 
 class Band(Record, frozen=True):
     """One prediction, placed on a plot."""
 
     id: Slug
-    density: Decimal
+    x: Decimal
     expected: Decimal
     tolerance: Decimal
     observed: Decimal
@@ -154,6 +154,8 @@ class Band(Record, frozen=True):
 
 class Plot(Record, frozen=True):
     title: Line
+    x_label: Line
+    y_label: Line
     curves: Annotated[tuple[Curve, ...], Meta(max_length=12)]
     bands: Annotated[tuple[Band, ...], Meta(max_length=50)] = ()
     note: Text = ""
