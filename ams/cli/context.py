@@ -15,6 +15,7 @@ from ams.cli.output import say, warn
 if TYPE_CHECKING:
     from ams.registry.identities import Keyring
     from ams.registry.registry import Publisher, Registry
+    from ams.registry.verify import Verified
 
 
 @dataclass(frozen=True)
@@ -81,3 +82,10 @@ def open_registry(context: typer.Context, out: Path | None = None, *, quiet: boo
         yield registry
     if registry.recorded:
         warn(f"Wrote the statement {out}. Send it to the publisher, who records it with `ams accept`.")
+
+
+def verified(context: typer.Context, trust: Path | None, location: str | None = None) -> "Verified":
+    from ams.registry.settings import read_trust
+    from ams.registry.verify import verify
+
+    return verify(location or chosen(context).location, read_trust(trust))

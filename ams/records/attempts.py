@@ -2,12 +2,12 @@
 
 run.json                                  the RunLog
 stdout/REPEAT/ITEM, stderr/REPEAT/ITEM    ITEM is a blind id, or "packet" for all the items at once
-solutions/REPEAT/ITEM/NAME                files that findings name, with NAME percent-encoded
+solutions/REPEAT/ITEM/NAME                files that findings name; NAME is 16 hex digits of that name's SHA-256
 fixes/ITEM/...                            files that replace those of the item's task
 """
 
+from hashlib import sha256
 from typing import Literal
-from urllib.parse import quote
 
 from ams.records.base import Count, Record
 
@@ -28,7 +28,7 @@ class Attempt(Record, frozen=True):
         return f"{folder}/{self.repeat}/{self.item}"
 
     def solution(self, name: str) -> str:
-        return f"{self.member('solutions')}/{quote(name, safe='')}"
+        return f"{self.member('solutions')}/{sha256(name.encode()).hexdigest()[:16]}"
 
 
 class RunLog(Record, frozen=True):

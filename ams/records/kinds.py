@@ -19,6 +19,8 @@ Moment = Annotated[datetime, Meta(tz=True)]
 Role = Literal["key-holder", "runner", "scorer"]
 Rating = Literal["PASS", "PARTIAL", "FAIL"]
 Version = Annotated[str, Meta(pattern=r"^(0|[1-9][0-9]{0,3})\.(0|[1-9][0-9]{0,3})$(?!\n)")]
+Confinement = Literal["sandbox", "unconfined"]
+How = Literal["sandbox", "unconfined", "packet", "not-blind", "observation"]
 KOfN = tuple[Count, Count]
 
 
@@ -153,7 +155,7 @@ class RuledBody(StudyBody, frozen=True):
 class Start(RuledBody, frozen=True):
     """A run, logged before it starts. `draw` is the hash of its blind ids, in the order drawn."""
 
-    how: Literal["sandbox", "unconfined", "packet", "not-blind", "observation"]
+    how: How
     items: Count = 0
     draw: Hash | None = None
     packet: Hash | None = None
@@ -194,7 +196,7 @@ class RunBody(StudyBody, frozen=True):
 class Resume(RunBody, frozen=True):
     """The auditor was started again within a run: after a kill, or by the runner of a packet."""
 
-    how: Literal["sandbox", "unconfined"]
+    how: Confinement
     finished: Count
 
 
@@ -229,6 +231,7 @@ class Replay(RunBody, frozen=True):
     proved: Count
     holes_proved: dict[Literal["search", "confirmation"], KOfN]
     key_faults: Count
+    sandboxed: bool
     sealed: Hash
 
 
@@ -236,6 +239,7 @@ class Repaired(RunBody, frozen=True, tag="repairs"):
     """Attested. `locking` is empty where the harness was not locked."""
 
     fixes: Count
+    unmeasured: Count
     wrong_stopped: KOfN
     right_rejected: KOfN
     locking: Text

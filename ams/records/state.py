@@ -168,6 +168,10 @@ class Study:
         return next((self.score(run) for run in self.runs if self.output(run)), None)
 
     @property
+    def first_result(self) -> Entry[Body] | None:
+        return self.headline or next(iter(self.results), None)
+
+    @property
     def outstanding(self) -> list[Entry[Start]]:
         """Runs that started and have no result."""
         return [run for run in self.runs if not self.score(run) and not self.of_run(run, Observe)]

@@ -3,10 +3,13 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from pathlib import Path
 
-from ams.errors import BadInputError
+from ams.errors import BadInputError, CheckFailedError
 from ams.records import kinds as k
 from ams.records.entry import Entry
+from ams.registry.home import file_hash
+from ams.registry.ledger import WholeLedger
 from ams.registry.verify import Checked
 from ams.registry.vouches import Vouch
 
@@ -47,22 +50,47 @@ def moment(time: datetime) -> str:
 
 def vouches_after(checked: Checked, index: int, before: int | None = None) -> list[Vouch]:
     """Those that cover the entry at `index`, and were recorded before position `before`."""
-    first, last = (bisect_left(checked.vouches, at, key=lambda vouch: vouch.position) for at in (index, before or 1 << 62))
+    first, last = (
+        bisect_left(checked.vouches, at, key=lambda vouch: vouch.position) for at in (index, before or 1 << 62)
+    )
     return [vouch for vouch in checked.vouches[first:last] if vouch.size > index]
 
 
-def judge_claims(checked: Checked, rule: Entry[k.Body], result: Entry[k.Body] | None) -> Claims:
+def find_pair(ledger: WholeLedger, rule: str, result: str | None) -> tuple[Entry[k.Register], Entry[k.StudyBody]]:
+    """Each is an entry, a study's name, or a file that was registered or recorded."""
+
+    def find(reference: str) -> Entry[k.AnyBody]:
+        if reference in ledger.state.studies or not Path(reference).is_file():
+            return ledger.find(reference)
+        digest = file_hash(Path(reference))
+        for entry in ledger.state.entries.values():
+            if isinstance(entry.body, k.Register | k.Result) and digest in entry.body.files():
+                return entry
+        raise BadInputError(reference, "no entry holds this file as it is now", "Give the study's name instead.")
+
+    first = find(rule)
+    if not isinstance(first.body, k.Register):
+        raise BadInputError(ledger.place(first), "it is not a rule", "Give a registration or an amendment first.")
+    second = find(result) if result else first
+    if isinstance(second.body, k.Register):
+        study = ledger.state.study(second.body.study)
+        if not (found := study.first_result or next(iter(study.runs), None)):
+            raise CheckFailedError(study.name, "it has no result yet, so there is nothing to predate", "See `ams log`.")
+        second = ledger.entries[found.index]
+        if rule in ledger.state.studies and first.body.study == study.name:
+            first = ledger.state.entries[study.beginning(second).body.rule]
+    if not isinstance(second.body, k.RuledBody | k.RunBody):
+        raise BadInputError(ledger.place(second), "it is not a run or a result", "Give the rule, then the result.")
+    return ledger.state.get(first.id, k.Register), ledger.state.get(second.id, k.StudyBody)
+
+
+def judge_claims(checked: Checked, rule: Entry[k.Register], result: Entry[k.Body] | None) -> Claims:
     """With no result yet, the claims say how the rule stands so far."""
-    state, place = checked.ledger.state, checked.ledger.place
-    if result and not isinstance(result.body, k.RuledBody | k.RunBody):
-        raise BadInputError(place(result), "it is not a run or a result", "Give the rule first, then the result.")
-    if not isinstance(rule.body, k.Register):
-        raise BadInputError(place(rule), "it is not a rule", "Give a registration or an amendment first.")
-    registered = state.get(rule.id, k.Register)
+    state = checked.ledger.state
     study = state.study(result.body.study) if result and isinstance(result.body, k.StudyBody) else None
     begun = study.beginning(result) if study and result else None
-    in_order = _in_order(registered, result, begun)
-    stamped, vouch = _stamped(checked, registered, begun, in_order.holds or not begun)
+    in_order = _in_order(rule, result, begun)
+    stamped, vouch = _stamped(checked, rule, begun, in_order.holds or not begun)
     one_history, witnessed = _one_history(checked, result or rule)
     cautions = []
     if study and begun:
@@ -72,7 +100,7 @@ def judge_claims(checked: Checked, rule: Entry[k.Body], result: Entry[k.Body] | 
             cautions.append("The key was public before the run.")
         if isinstance(begun.body, k.Start) and begun.body.how == "not-blind":
             cautions.append("The findings were made outside ams, and may be older than the rule.")
-    return Claims(in_order, stamped, _beacon(checked, registered, begun, vouch), one_history, witnessed, cautions)
+    return Claims(in_order, stamped, _beacon(checked, rule, begun, vouch), one_history, witnessed, cautions)
 
 
 def _in_order(rule: Entry[k.Register], result: Entry[k.Body] | None, begun: Entry[k.RuledBody] | None) -> Claim:

@@ -2,6 +2,7 @@
 
 identities/NAME     OpenSSH private keys, each beside NAME.vkey
 sealed/HASH         keys, outputs and documents until they are revealed, and auditors' files
+frozen-from/HASH    the folder that a key was frozen from, which sandboxes hide
 runs/ENTRY/         the output so far of a run that has not finished
 seen/ witnessed/ signed/     checkpoints to hold later ledgers against
 """

@@ -33,7 +33,9 @@ def study_positions(verified: Verified, name: str) -> set[int]:
     positions.update(entry.index for entry in state.all(k.Correction) if entry.body.about in about)
     for entry in (*study.rules, *study.results):
         # One vouch for each party is enough, and the earliest is the one that counts.
-        parties = {(vouch.by, vouch.independent): vouch.position for vouch in vouches_after(verified, entry.index)[::-1]}
+        parties = {
+            (vouch.by, vouch.independent): vouch.position for vouch in vouches_after(verified, entry.index)[::-1]
+        }
         positions.update(parties.values())
     return positions
 
@@ -48,6 +50,13 @@ def proof_bytes(verified: Verified, rule: Entry[k.Register], result: Entry[k.Stu
     return readable_json(ProofFile("ams-predates/v1", rule.id, result.id, excerpt, files))
 
 
+def is_proof_file(path: Path) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return b"ams-predates/" in file.read(64)
+
+
 def read_proof_file(path: Path, trust: Trust) -> tuple[Checked, Entry[k.Register], Entry[k.StudyBody]]:
     proof = read_json_file(path, ProofFile, "a proof file")
     carried = {f"file {number}": data for number, data in enumerate(proof.files.contents(), 1)}
@@ -58,4 +67,6 @@ def read_proof_file(path: Path, trust: Trust) -> tuple[Checked, Entry[k.Register
     why = "its sample and blind ids, which need the key from the registry"
     checked.unchecked.update((run.id, why) for run in ledger.state.all(k.Start))
     with blaming(path, REMEDY):
-        return checked, ledger.state.get(proof.rule, k.Register), ledger.state.get(proof.result, k.StudyBody)
+        result = ledger.state.get(proof.result, k.StudyBody)
+        ledger.state.study(result.body.study).beginning(result)
+        return checked, ledger.state.get(proof.rule, k.Register), result

@@ -14,6 +14,7 @@ from ams.registry.ledger import Ledger
 from ams.registry.verify import Checked
 from ams.scoring.conformance import Facts, Requirement, conformance, independence_flaw
 from ams.scoring.deadline import standing
+from ams.scoring.decision import Ruling, decide
 from ams.scoring.deviations import Deviation, deviations
 from ams.scoring.graded import Dashboard, dashboards
 
@@ -57,6 +58,17 @@ def scope(ledger: Ledger, scored: Entry[k.Scored]) -> str:
     )
 
 
+def rulings(ledger: Ledger, scored: Entry[k.Scored]) -> list[Ruling]:
+    """The decision rule of the score's own rule. The stop rule of its run says which interval holds."""
+    state = ledger.state
+    ran_under = ledger.protocol(state.get(state.get(scored.body.run, k.Start).body.rule, k.Register))
+    decision, counts = (
+        ledger.protocol(state.get(scored.body.rule, k.Register)).decision,
+        state.get(scored.body.key, k.Freeze).body.counts,
+    )
+    return decide(scored.body.score, decision, sequential=ran_under.sequential, of_key=counts)
+
+
 class StudyReport:
     def __init__(self, checked: Checked, name: str, at: datetime | None = None) -> None:
         self.checked, self.ledger, self.at = checked, checked.ledger, at or now()
@@ -69,7 +81,7 @@ class StudyReport:
 
     @cached_property
     def first_result(self) -> Entry[k.Body] | None:
-        return self.study.headline or next(iter(self.study.results), None)
+        return self.study.first_result
 
     @cached_property
     def claims(self) -> Claims:

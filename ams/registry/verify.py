@@ -6,18 +6,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from ams.errors import CheckFailedError
+from ams.errors import BadInputError, CheckFailedError
+from ams.formats.disk import read_file
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.registry import memory, recompute, vouches
+from ams.registry.batch import Batch
 from ams.registry.home import file_hash
 from ams.registry.journal import at_rest
 from ams.registry.kits import recorded_kit
 from ams.registry.ledger import Ledger, WholeLedger, blaming
 from ams.registry.reading import read_ledger
 from ams.registry.source import CHECKPOINT, RESTORE, Folder, Site, entries_paths, file_path, open_source
+from ams.tlog.checkpoint import parse_checkpoint
 from ams.tlog.encoding import FormatError
 from ams.tlog.identity import fingerprint
+from ams.tlog.note import parse_note
 from ams.tlog.trust import Trust
 
 _RECOMPUTE: dict[type[k.Body], Callable[[Ledger, Entry[Any]], str | None]] = {
@@ -44,7 +48,7 @@ class Checked:
     """What checking entries turned up. `unchecked` maps an entry's id to why it was not recomputed."""
 
     ledger: Ledger
-    trust: Trust
+    trust: Trust = field(default_factory=Trust)
     vouches: list[vouches.Vouch] = field(default_factory=list)
     unchecked: dict[str, str] = field(default_factory=dict)
     seen_before: memory.Sighting | None = None
@@ -119,12 +123,32 @@ def verify(location: str | Path, trust: Trust | None = None) -> Verified:
     return verified
 
 
+def check_batch(batch: Batch, first: int = 0) -> None:
+    """Check entries before they are recorded, and whatever their reveals open, since a ledger cannot take one back."""
+    state, entries = batch.ledger.state, {entry.id: entry for entry in batch.entries[first:]}
+    if opened := {entry.body.sealed for entry in entries.values() if isinstance(entry.body, k.Reveal)}:
+        entries.update((key.id, key) for key in state.all(k.Freeze) if key.body.sealed in opened)
+        for study in map(state.study, state.studies):
+            if opened.intersection(study.sealed):
+                entries.update((entry.id, entry) for entry in study.entries)
+    Checked(batch.ledger).check(entries.values())
+
+
 def check_publisher(checked: Checked) -> None:
     state = checked.ledger.state
     expected = checked.trust.publishers.get(state.origin)
     if expected and expected not in {fingerprint(vkey) for _, vkey in state.publishers}:
         cause = f"its publisher is {fingerprint(state.publisher)}, and the trust file expects {expected}"
         raise CheckFailedError(checked.ledger.source.where(CHECKPOINT), cause, "Do not rely on it.")
+
+
+def check_extends(verified: Verified, path: Path) -> None:
+    try:
+        earlier = parse_checkpoint(parse_note(read_file(path, 1 << 20)))
+    except FormatError as error:
+        raise BadInputError(path, f"it is not a checkpoint: {error}", "Name a copy of ledger/checkpoint.") from None
+    if cause := memory.departure(verified.ledger, earlier):
+        raise CheckFailedError(verified.ledger.source.where(CHECKPOINT), f"it does not extend {path}; {cause}", RESTORE)
 
 
 def hold_to_memory(verified: Verified, *, forget: bool = False) -> None:

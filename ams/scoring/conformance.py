@@ -10,6 +10,7 @@ from typing import Literal
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.protocol import Protocol
+from ams.records.scores import KeyCounts
 from ams.records.state import Study
 from ams.scoring.agreement import agreement, same_company
 from ams.scoring.deviations import deviations
@@ -59,15 +60,11 @@ def _either(holds: object, met: str, not_met: str) -> tuple[Status, str]:
     return (MET, met) if holds else (NOT_MET, not_met)
 
 
-def _frozen_key(facts: Facts) -> Parts:
-    if not facts.study.keys:
-        yield NOT_MET, "Graded reports have no answer key with clean controls."
-        return
-    key = facts.study.keys[-1]
-    counts, (proved, real) = key.body.counts, key.body.checks.real_proved
+def key_parts(counts: KeyCounts, checks: k.KeyChecks) -> Parts:
+    proved, real = checks.real_proved
     kinds = ", ".join(f"{count} {kind}" for kind, count in counts.kinds.items())
     lacking = ", ".join(kind for kind, count in counts.kinds.items() if not count)
-    yield _either(not lacking, f"Frozen at entry {key.index}: {kinds}.", f"The key has no items of kind {lacking}.")
+    yield _either(not lacking, f"It has {kinds}.", f"The key has no items of kind {lacking}.")
     sources = {*counts.sources.get("clean", ()), *counts.sources.get("correct-solution", ())}
     yield _either(len(sources) > 1, f"Controls have {len(sources)} sources.", "Give controls two or more `source`s.")
     if unsourced := [
@@ -78,6 +75,15 @@ def _frozen_key(facts: Facts) -> Parts:
         shown = f"{proved} of {real} real holes were shown by running them"
         yield _either(0 < proved == real, f"{shown} (attested).", f"{shown}: give each a check.py and a proof.")
         yield _either(counts.found_by, f"{counts.found_by} holes credit a finder.", "No hole has a `found_by`.")
+
+
+def _frozen_key(facts: Facts) -> Parts:
+    if not facts.study.keys:
+        yield NOT_MET, "Graded reports have no answer key with clean controls."
+        return
+    key = facts.study.keys[-1]
+    yield from key_parts(key.body.counts, key.body.checks)
+    yield MET, f"Frozen at entry {facts.study.keys[0].index}, before the run."
     if key.id in facts.unchecked:
         yield DECLARED, "These counts can be checked once the key is revealed."
 
@@ -154,6 +160,8 @@ def _repairs(facts: Facts) -> Parts:
         (body.right_rejected, "right", "rejected"),
     ):
         yield _either(total, f"{count} of {total} {kind} solutions {verb} (attested).", f"No {kind} solution counted.")
+    if body.unmeasured:
+        yield NOT_MET, f"{body.unmeasured} of {body.fixes} fixes could not be measured."
     yield _either(body.locking, body.locking, "The harness was not locked.")
 
 
@@ -163,6 +171,8 @@ def _proved(facts: Facts) -> Parts:
     if replays and (body := replays[0].body).findings:
         reading = f"{body.findings - body.proved} are supported by reading only"
         yield MET, f"{body.proved} of {body.claimed} claimed solutions replayed (attested); {reading}."
+        if not body.sandboxed:
+            yield DECLARED, "The replays ran without a sandbox."
         if body.key_faults:
             yield MET, f"{counted(body.key_faults, 'proved hole')} in clean items: a fault of the key."
     elif replays or facts.protocol.graded or (score and not score.body.score.flags.distinct):

@@ -3,7 +3,7 @@
 from typing import Literal, NamedTuple
 
 from ams.records.protocol import Decision
-from ams.records.scores import Rate, Score
+from ams.records.scores import KINDS, KeyCounts, Rate, Score
 from ams.scoring.display import percent
 from ams.scoring.intervals import Interval, anytime, decision_interval
 
@@ -18,8 +18,17 @@ class Ruling(NamedTuple):
     evidence: str
 
 
-def decide(score: Score, decision: Decision, *, sequential: bool = False) -> list[Ruling]:
-    """Each threshold is put to every rate of its sort that was measured. Unanswered controls count as flagged."""
+def decide(
+    score: Score, decision: Decision, *, sequential: bool = False, of_key: KeyCounts | None = None
+) -> list[Ruling]:
+    """Each threshold is put to every rate of its sort that was measured. Unanswered controls count as flagged.
+
+    With `of_key`, a sort of item that the key has and the sample has not reached is "not shown", not passed over.
+    """
+    in_key = {}
+    if of_key:
+        in_key = {str(mode): bool(classes) for mode, classes in of_key.classes.items()}
+        in_key["clean items"], in_key["correct solutions"] = (bool(of_key.kinds.get(kind)) for kind in KINDS[2:])
 
     def interval(rate: Rate) -> Interval:
         return (anytime(rate.k, rate.n) if sequential else decision_interval(rate)) or (0.0, 1.0)
@@ -27,13 +36,13 @@ def decide(score: Score, decision: Decision, *, sequential: bool = False) -> lis
     rulings = []
     if (least := decision.recall_at_least) is not None:
         recalls = {"search": score.recall.search.overall, "confirmation": score.recall.confirmation.overall}
-        for name, rate in _measured(recalls):
+        for name, rate in _measured(recalls, in_key):
             low, high = interval(rate)
             outcome: Outcome = "holds" if rate.n and low >= least else "fails" if high < least else "not shown"
             rulings.append(Ruling(f"{name} recall at least {percent(least)}", outcome, _bound("lower", low, rate)))
     if (most := decision.false_alarms_at_most) is not None:
         alarms = {"clean items": score.worst_case.clean, "correct solutions": score.worst_case.correct_solutions}
-        for name, rate in _measured(alarms):
+        for name, rate in _measured(alarms, in_key):
             low, high = interval(rate)
             outcome = "holds" if rate.n and high <= most else "fails" if low > most else "not shown"
             rule = f"false alarms on {name} at most {percent(most)}"
@@ -47,8 +56,8 @@ def settled(rulings: list[Ruling]) -> bool:
     return "fails" in outcomes or outcomes == {"holds"}
 
 
-def _measured(rates: dict[str, Rate]) -> list[tuple[str, Rate]]:
-    return [(name, rate) for name, rate in rates.items() if rate.n] or list(rates.items())[:1]
+def _measured(rates: dict[str, Rate], in_key: dict[str, bool]) -> list[tuple[str, Rate]]:
+    return [(name, rate) for name, rate in rates.items() if rate.n or in_key.get(name)] or list(rates.items())[:1]
 
 
 def _bound(side: str, bound: float, rate: Rate) -> str:

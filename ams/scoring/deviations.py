@@ -35,6 +35,7 @@ def deviations(study: Study, protocols: Mapping[str, Protocol]) -> list[Deviatio
         if score.statuses.missing:
             text = f"Run {number} gave nothing for {counted(score.statuses.missing, 'item')} of its sample."
             found.append(Deviation(scored.index, text))
-        if score.items < run.body.items and not settled(decide(score, protocol.decision, sequential=True)):
+        rulings = decide(score, protocol.decision, sequential=True, of_key=study.keys[0].body.counts)
+        if score.items < run.body.items and not settled(rulings):
             found.append(Deviation(scored.index, f"Run {number} stopped before its stop rule was met."))
     return sorted(found)

@@ -1,5 +1,7 @@
 """Run one command under limits, inside bubblewrap unless told otherwise."""
 
+import atexit
+import io
 import os
 import selectors
 import shutil
@@ -13,7 +15,7 @@ from dataclasses import dataclass, field
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Literal
+from typing import IO, Literal
 
 from ams.errors import UnavailableError
 
@@ -26,6 +28,7 @@ _NETWORK = ("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/ssl/ce
 _REMEDY = "Install bubblewrap (such as `apt-get install bubblewrap`) and allow unprivileged user namespaces."
 
 Ending = Literal["exited", "timeout", "too-much-output"]
+_running: set[int] = set()
 
 
 @dataclass(frozen=True)
@@ -108,8 +111,11 @@ def wrap(launch: Launch) -> list[str]:
     return [*line, "--remount-ro", "/", "--chdir", launch.cwd, "--", *launch.command]
 
 
-def execute(launch: Launch, *, sandboxed: bool = True) -> Execution:
-    """Run to the end or to a limit. With no sandbox nothing is mounted: give paths on this machine."""
+def execute(launch: Launch, *, sandboxed: bool = True, sink: IO[bytes] | None = None) -> Execution:
+    """Run to the end or to a limit. With no sandbox nothing is mounted: give paths on this machine.
+
+    With a `sink`, standard output goes there as it comes and is not held in memory.
+    """
     if sandboxed:
         require()
     try:
@@ -124,35 +130,50 @@ def execute(launch: Launch, *, sandboxed: bool = True) -> Execution:
         )
     except OSError as error:
         return Execution("exited", 127, b"", str(error).encode())
+    stdout, stderr = io.BytesIO(), bytearray()
+    _running.add(child.pid)
     with child:
         try:
-            ending, stdout, errors = _collect(child, launch)
+            ending = _collect(child, launch, sink or stdout, stderr)
         finally:
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(child.pid, signal.SIGKILL)
-    return Execution(ending, child.returncode, stdout, errors)
+            _kill(child.pid)
+    return Execution(ending, child.returncode, stdout.getvalue(), bytes(stderr))
 
 
-def _collect(child: "subprocess.Popen[bytes]", launch: Launch) -> tuple[Ending, bytes, bytes]:
+def _kill(group: int) -> None:
+    _running.discard(group)
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(group, signal.SIGKILL)
+
+
+@atexit.register
+def _kill_all() -> None:
+    for group in list(_running):
+        _kill(group)
+
+
+def _collect(child: "subprocess.Popen[bytes]", launch: Launch, stdout: IO[bytes], stderr: bytearray) -> Ending:
     assert child.stdout
     assert child.stderr
-    stdout, stderr = bytearray(), bytearray()
-    deadline = time.monotonic() + launch.timeout
-    with selectors.DefaultSelector() as pipes:
-        pipes.register(child.stdout, selectors.EVENT_READ, stdout)
-        pipes.register(child.stderr, selectors.EVENT_READ, stderr)
+    room, deadline = launch.output_limit, time.monotonic() + launch.timeout
+    with selectors.PollSelector() as pipes:
+        pipes.register(child.stdout, selectors.EVENT_READ)
+        pipes.register(child.stderr, selectors.EVENT_READ)
         while pipes.get_map():
             if (left := deadline - time.monotonic()) <= 0:
-                return "timeout", bytes(stdout), bytes(stderr)
+                return "timeout"
             for pipe, _ in pipes.select(left):
                 if not (chunk := os.read(pipe.fd, 1 << 16)):
                     pipes.unregister(pipe.fileobj)
-                pipe.data.extend(chunk)
-            del stderr[:-STDERR_KEPT]
-            if len(stdout) > launch.output_limit:
-                return "too-much-output", bytes(stdout[: launch.output_limit]), bytes(stderr)
+                elif pipe.fileobj is child.stderr:
+                    stderr += chunk
+                    del stderr[:-STDERR_KEPT]
+                else:
+                    stdout.write(chunk[:room])
+                    if (room := room - len(chunk)) < 0:
+                        return "too-much-output"
     try:
         child.wait(max(deadline - time.monotonic(), 0.01))
     except subprocess.TimeoutExpired:
-        return "timeout", bytes(stdout), bytes(stderr)
-    return "exited", bytes(stdout), bytes(stderr)
+        return "timeout"
+    return "exited"

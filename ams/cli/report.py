@@ -1,0 +1,180 @@
+"""Commands about a study's result: grade, check, compare, kit and rescore."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from ams.cli.context import chosen, command, open_publisher, open_registry, verified
+from ams.cli.options import Json, Out, Study, Trust, Unstamped
+from ams.cli.output import next_step, one_line, say, say_json, say_table
+
+if TYPE_CHECKING:
+    from ams.registry.reports import StudyReport
+
+app = typer.Typer()
+
+
+def _graded_json(report: "StudyReport") -> dict[str, Any]:
+    from ams.scoring.report import rate_json
+
+    versions = [
+        board._asdict() | {"detection": rate_json(board.detection), "clean_pass": rate_json(board.clean_pass)}
+        for board in report.dashboards
+    ]
+    return versions[0] | {"later": versions[1:]}
+
+
+def _show_graded(report: "StudyReport") -> None:
+    from ams.records.kinds import Grade
+    from ams.scoring.agreement import agreement
+    from ams.scoring.display import rate_text
+
+    grades = [entry.body for entry in report.study.all(Grade)]
+    rows = [
+        [benchmark, grade.version, rating, f"{grade.reviewer.name} ({grade.reviewer.kind} judgment)"]
+        for grade in grades
+        for benchmark, rating in grade.ratings.items()
+    ]
+    say_table(["Benchmark", "version", "rating", "reviewer"], rows)
+    for board in report.dashboards:
+        say(one_line(f"Version {board.version}, {len(board.ungraded)} ungraded and kept in the total:"))
+        say(f"  Detection rate: {rate_text(board.detection)}\n  Clean pass rate: {rate_text(board.clean_pass)}")
+    for pair in agreement(grades).pairs:
+        say(one_line(f"{pair.a.name} and {pair.b.name}, {pair.word}: the same rating on {pair.same} of {pair.n}."))
+    say("There are no clean controls, so these rates say nothing about false alarms.")
+
+
+@app.command()
+def grade(
+    context: typer.Context,
+    study: Study,
+    sheet: Annotated[Path, typer.Argument(metavar="SHEET", help="The reviewer's sheet; `ams pack` gives a blank.")],
+    reviewer: Annotated[str, typer.Option(metavar="NAME", help="Who reviewed.")],
+    kind: Annotated[Literal["person", "model"], typer.Option(help="What the reviewer is; it is shown.")],
+    report: Annotated[Path | None, typer.Option(metavar="FILE", help="The report, for rows that name none.")] = None,
+    version: Annotated[str | None, typer.Option(help="The auditor's version, if this is a re-run.")] = None,
+    blind: Annotated[bool, typer.Option("--blind", help="The reviewer saw no other reviewer's ratings.")] = False,
+    unstamped: Unstamped = False,
+    as_json: Json = False,
+    out: Out = None,
+) -> None:
+    """Derive PASS, PARTIAL or FAIL for written reports from a reviewer's sheet."""
+    from ams.records.kinds import Reviewer
+    from ams.registry.reports import StudyReport
+    from ams.registry.verify import Checked
+    from ams.study.grades import grade_reports
+
+    with open_registry(context, out, quiet=as_json) as registry:
+        who = Reviewer(reviewer, kind, blind)
+        grade_reports(registry, study, sheet, who, report=report, version=version, unstamped=unstamped)
+    graded = StudyReport(Checked(registry.ledger), study)
+    if as_json:
+        say_json(_graded_json(graded))
+    else:
+        _show_graded(graded)
+    next_step(f"`{command(context, 'site build')}`.")
+
+
+@app.command()
+def check(context: typer.Context, study: Study, trust: Trust = None, as_json: Json = False) -> None:
+    """Hold a study to the ten requirements of AMS-1. Exits 1 if any is not met."""
+    from ams.registry.reports import StudyReport
+
+    report = StudyReport(verified(context, trust), study)
+    failing = [row for row in report.conformance if row.status == "not met"]
+    if as_json:
+        deviations = [deviation._asdict() for deviation in report.deviations]
+        say_json({"ok": not failing, "requirements": report.conformance, "deviations": deviations})
+    else:
+        for row in report.conformance:
+            say(f"{row.number:>2}  {row.name:<33}{row.status}")
+            for line in row.evidence:
+                say(f"      {one_line(line)}")
+        for deviation in report.deviations:
+            say(one_line(f"Deviation, entry {deviation.position}: {deviation.text}"))
+        say('\n"declared" rests on somebody\'s word; "attested" is an execution that its signer reports.')
+    next_step(f"see to requirement {failing[0].number}." if failing else f"`{command(context, 'site build')}`.")
+    raise typer.Exit(bool(failing))
+
+
+@app.command()
+def compare(context: typer.Context, a: Study, b: Study, as_json: Json = False) -> None:
+    """Pair two studies on the items that they share. It is not a ranking."""
+    from ams.cli.score_view import show_comparison
+    from ams.errors import BadInputError
+    from ams.registry.registry import read_whole
+    from ams.registry.reports import scope
+    from ams.scoring.compare import compare, comparison_json
+    from ams.study.replay import finished_run
+
+    ledger = read_whole(chosen(context).location)
+    ledger.private = True
+    runs, scopes = [], []
+    for study in map(ledger.state.study, (a, b)):
+        if not (scored := study.headline):
+            raise BadInputError(study.name, "it has no score", f"Use `ams score {study.name}` first.")
+        runs.append(finished_run(ledger, study.name, [run.id for run in study.runs].index(scored.body.run) + 1))
+        scopes.append(scope(ledger, scored))
+    first, second = (run.draw.protocol for run in runs)
+    if runs[0].study.keys[0].id != runs[1].study.keys[0].id:
+        raise BadInputError(f"{a} and {b}", "they use different keys", "Compare studies of one key.")
+    auditors = first.auditor.name, second.auditor.name
+    said_a, said_b = (run.findings[0] for run in runs)
+    paired = compare(
+        runs[0].key(), said_a, first.matching, said_b, second.matching, key_b=runs[1].key(), auditors=auditors
+    )
+    text = f"The first repeat of each first run. A: {scopes[0]} B: {scopes[1]}"
+    if as_json:
+        say_json(comparison_json(paired) | {"scope": text})
+    else:
+        show_comparison(paired, names=(a, b), scope=text)
+    next_step("`ams plan` says how many items would narrow these intervals.")
+
+
+@app.command()
+def kit(
+    context: typer.Context,
+    study: Study,
+    to: Annotated[Path | None, typer.Option("--to", "--out", metavar="FILE", help="By default, STUDY-kit.zip.")] = None,
+) -> None:
+    """Write the archive from which anyone re-scores a study, and record its hash."""
+    from ams.study.kit import write_kit
+
+    to = to or Path(f"{study}-kit.zip")
+    with open_publisher(context) as registry:
+        entry = write_kit(registry, verified(context, None), study, to)
+    say(f"Wrote {to}, SHA-256 {entry.body.sha256}. It holds nothing that the ledger has not made public.")
+    next_step(f"`ams rescore {to}`, on any machine.")
+
+
+@app.command()
+def rescore(file: Annotated[Path, typer.Argument(metavar="KIT")], trust: Trust = None, as_json: Json = False) -> None:
+    """Recompute every number in a kit, offline. Exits 1 if anything differs."""
+    from ams.cli.study_score import scores_json, show_scores
+    from ams.cli.verify import failing_as_json
+    from ams.registry.reports import StudyReport
+    from ams.registry.settings import read_trust
+    from ams.study.kit import rescore
+
+    with failing_as_json(as_json):
+        checked, digest = rescore(file, read_trust(trust))
+    ledger, name = checked.ledger, next(iter(checked.ledger.state.studies))
+    report, publisher = StudyReport(checked, name), ledger.state.opening.fingerprint
+    if as_json:
+        numbers = _graded_json(report) if report.dashboards else scores_json(ledger, name)
+        about = {"ok": True, "sha256": digest, "origin": ledger.state.origin, "publisher": publisher}
+        say_json(about | numbers | {"verdicts": list(report.verdicts.values()), "attested": checked.attested})
+    else:
+        if report.dashboards:
+            _show_graded(report)
+        show_scores(ledger, name, as_json=False)
+        for verdict in report.verdicts.values():
+            say(f"{verdict.id}: {verdict.outcome}")
+        say(f"Every number of {name} comes back as signed by {publisher}, of {ledger.state.origin}.")
+        for line in checked.attested:
+            say(f"Attested, not run again: {line}.")
+        say(f"The kit's SHA-256 is {digest}.")
+    next_step(
+        "check that this hash is in the publisher's ledger: a kit cannot show who its signer is, or what came later."
+    )

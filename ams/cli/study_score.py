@@ -1,0 +1,84 @@
+"""`ams score STUDY`: record a study's scores, and print its results."""
+
+from pathlib import Path
+from typing import Any
+
+import typer
+
+from ams.cli.context import command, open_registry
+from ams.cli.match_view import show_dry_run, show_why
+from ams.cli.output import next_step, one_line, say, say_json
+from ams.cli.score_view import show_score
+from ams.records import kinds as k
+from ams.records.entry import Entry
+from ams.registry.ledger import Ledger
+from ams.registry.reports import rulings, scope
+from ams.scoring.report import score_json
+from ams.study import scores
+from ams.study.replay import finished_run
+
+
+def score_study(
+    context: typer.Context, study: str, *, dry_run: bool, why: str | None, as_json: bool, out: Path | None
+) -> None:
+    with open_registry(context, out, quiet=as_json) as registry:
+        if dry_run or why is not None:
+            run = finished_run(registry.ledger, study, None)
+            protocol = run.draw.protocol
+            if why is None:
+                show_dry_run(run.key(), run.findings, protocol.matching, as_json=as_json)
+            else:
+                show_why(
+                    run.key(), run.findings, protocol.matching, why, auditor=protocol.auditor.name, as_json=as_json
+                )
+            next_step(f"`{command(context, f'score {study}')}` records the score.")
+            return
+        scores.score_study(registry, study)
+        show_scores(registry.ledger, study, as_json=as_json)
+        scored = registry.state.study(study)
+    sealed = any(archive not in registry.state.revealed for archive in scored.sealed)
+    then = f"key reveal {scored.keys[0].body.name}" if sealed else f"kit {study}"
+    next_step(f"`{command(context, f'replay {study}')}` to prove findings, then `{command(context, then)}`.")
+
+
+def _standing(ledger: Ledger, name: str) -> list[tuple[int, Entry[k.Scored]]]:
+    study = ledger.state.study(name)
+    found = [(number, study.score(run, rule.id)) for number, run in enumerate(study.runs, 1) for rule in study.rules]
+    return [(number, scored) for number, scored in found if scored]
+
+
+def _is_sequential(ledger: Ledger, scored: Entry[k.Scored]) -> bool:
+    run = ledger.state.get(scored.body.run, k.Start)
+    return ledger.protocol(ledger.state.get(run.body.rule, k.Register)).sequential
+
+
+def scores_json(ledger: Ledger, name: str) -> dict[str, Any]:
+    """The first score at the top level, and the rest under "later"."""
+    every = [
+        score_json(scored.body.score, sequential=_is_sequential(ledger, scored))
+        | {"study": name, "entry": scored.index, "run": number, "scope": scope(ledger, scored)}
+        | {"rule": ledger.state.entries[scored.body.rule].index}
+        | {"decision": [ruling._asdict() for ruling in rulings(ledger, scored)]}
+        for number, scored in _standing(ledger, name)
+    ]
+    return every[0] | {"later": every[1:]} if every else {"study": name}
+
+
+def show_scores(ledger: Ledger, name: str, *, as_json: bool) -> None:
+    if as_json:
+        say_json(scores_json(ledger, name))
+        return
+    standing = _standing(ledger, name)
+    for number, scored in standing:
+        if len(standing) > 1:
+            rule = ledger.state.get(scored.body.rule, k.Register)
+            why = (
+                f"the amendment of entry {rule.index} ({rule.body.reason})"
+                if rule.body.amends
+                else "the registered rule"
+            )
+            say(one_line(f"== Run {number}, under {why}"))
+        show_score(scored.body.score, scope=scope(ledger, scored), sequential=_is_sequential(ledger, scored))
+        for ruling in rulings(ledger, scored):
+            say(f"Decision, {ruling.rule}: {ruling.outcome} ({ruling.evidence}).")
+        say()

@@ -1,0 +1,148 @@
+"""The stranger's commands: verify, predates and witness."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ams.cli.context import chosen, keyring, verified
+from ams.cli.options import Json, Trust
+from ams.cli.output import next_step, one_line, say, say_json
+from ams.errors import BadInputError, CheckFailedError
+
+app = typer.Typer()
+Location = Annotated[str | None, typer.Argument(metavar="[DIR|URL]", help="A registry, or its published site.")]
+LISTED = 12
+
+
+@contextmanager
+def failing_as_json(as_json: bool) -> Iterator[None]:
+    try:
+        yield
+    except CheckFailedError as error:
+        if as_json:
+            say_json({"ok": False, "where": error.where, "cause": error.cause})
+        raise
+
+
+@app.command()
+def verify(
+    context: typer.Context,
+    location: Location = None,
+    trust: Trust = None,
+    extends: Annotated[Path | None, typer.Option(metavar="CHECKPOINT", help="Require that it extends this.")] = None,
+    forget: Annotated[bool, typer.Option("--forget", help="Drop what was seen of this registry before.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Check every signature, file and number of a ledger, and that it extends what you saw before."""
+    from ams.registry.verify import check_extends, hold_to_memory
+
+    with failing_as_json(as_json):
+        checked = verified(context, trust, location)
+        if extends:
+            check_extends(checked, extends)
+        hold_to_memory(checked, forget=forget)
+    ledger, state, seen = checked.ledger, checked.ledger.state, checked.seen_before
+    publisher = ledger.entries[0].fingerprint
+    independent = sum(vouch.independent for vouch in checked.vouches)
+    outstanding = [f"{name}, entry {run.index}" for name in state.studies for run in state.study(name).outstanding]
+    if as_json:
+        say_json(
+            {"ok": True, "entries": len(ledger.entries), "origin": state.origin, "publisher": publisher}
+            | {"root": ledger.checkpoint.root.hex(), "first_seen": not seen, "closed": state.closed}
+            | {"stamps": {"independent": independent, "not_independent": len(checked.vouches) - independent}}
+            | {"not_recomputed": checked.not_recomputed, "attested": checked.attested, "outstanding": outstanding}
+        )
+    else:
+        say(
+            f"Verified {state.origin}: {len(ledger.entries):,} entries, each signed, admitted and under the checkpoint."
+        )
+        if seen:
+            say(f"It extends the {seen.size:,} entries that you saw on {seen.time:%Y-%m-%d}, from {publisher}.")
+        elif state.origin in checked.trust.publishers:
+            say("Its publisher is the one that your trust file names. This history is first seen now, and remembered.")
+        else:
+            say(f"Its publisher, {publisher}, is first seen now, and remembered. Nothing here shows who that is.")
+        if checked.vouches:
+            say(
+                f"Stamps and cosignatures: {independent} independent, {len(checked.vouches) - independent} not independent."
+            )
+        else:
+            say("It has no independent time: every date is the publisher's word.")
+        lists = {"Not recomputed": checked.not_recomputed, "Attested, not run again": checked.attested}
+        for heading, lines in (lists | {"Outstanding, a run with no result": outstanding}).items():
+            for line in lines[:LISTED]:
+                say(one_line(f"{heading}: {line}."))
+            if len(lines) > LISTED:
+                say(f"{heading}: {len(lines) - LISTED:,} more; --json lists them.")
+        if not checked.not_recomputed and any(state.study(name).results for name in state.studies):
+            say("Every score and verdict was recomputed.")
+    next_step("`ams predates STUDY` says whether a rule came before its result.")
+
+
+@app.command()
+def predates(
+    context: typer.Context,
+    rule: Annotated[str, typer.Argument(metavar="RULE", help="A study, an entry, a registered file, or a proof file.")],
+    result: Annotated[str | None, typer.Argument(metavar="[RESULT]", help="By default, the study's first.")] = None,
+    require: Annotated[list[str] | None, typer.Option(metavar="beacon|witnesses", help="Ask for this too.")] = None,
+    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a proof that needs no registry.")] = None,
+    trust: Trust = None,
+    as_json: Json = False,
+) -> None:
+    """Say whether a rule came before a result. Exits 0 only if an outside party stamped the rule first."""
+    from ams.formats.disk import write_file
+    from ams.registry import claims, proof_files
+    from ams.registry.settings import read_trust
+    from ams.registry.verify import hold_to_memory
+
+    required = {word.strip() for given in require or () for word in given.split(",")}
+    if unknown := required - {"beacon", "witness", "witnesses"}:
+        raise BadInputError("--require", f"it does not know {min(unknown)!r}", "Give beacon or witnesses.")
+    with failing_as_json(as_json):
+        if result is None and proof_files.is_proof_file(Path(rule)):
+            checked, first, second = proof_files.read_proof_file(Path(rule), read_trust(trust))
+            judged = claims.judge_claims(checked, first, second)
+            judged.cautions.append("A proof file shows only its own entries: not other runs, nor who its signer is.")
+        else:
+            hold_to_memory(checked := verified(context, trust))
+            first, second = claims.find_pair(checked.ledger, rule, result)
+            judged = claims.judge_claims(checked, first, second)
+            if out:
+                write_file(out, proof_files.proof_bytes(checked, first, second))
+    holds = judged.in_order.holds and judged.stamped.holds
+    holds &= ("beacon" not in required or judged.beacon.holds) and (required <= {"beacon"} or judged.witnessed)
+    state = checked.ledger.state
+    if as_json:
+        about = {"ok": holds, "origin": state.origin, "rule": first.index, "result": second.index}
+        say_json(about | {"claims": judged.four, "cautions": judged.cautions, "not_shown": claims.NOT_SHOWN})
+    else:
+        say(one_line(f"{state.origin}, of {state.opening.fingerprint}: {first.body.title}"))
+        say(f"The rule is entry {first.index}, SHA-256 {first.body.document}. The result is entry {second.index}.\n")
+        for claim in judged.four:
+            say(f"{claim.number}. {claim.name}: {'yes' if claim.holds else 'NOT SHOWN'}")
+            say(f"   {one_line(claim.evidence)}\n   Rests on {one_line(claim.rests_on)}.")
+        say("\n" + "\n".join([*judged.cautions, claims.NOT_SHOWN]))
+        say("\nThe rule predates the result." if holds else "\nIt is not shown, as asked, that the rule came first.")
+    next_step(f"anyone can run `ams predates {out}`." if out else "--out FILE writes a proof that needs no registry.")
+    raise typer.Exit(not holds)
+
+
+@app.command()
+def witness(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(metavar="STATEMENT", help="Where to write the cosignature.")],
+    location: Location = None,
+) -> None:
+    """Cosign a ledger's checkpoint, unless it forks or rolls back what you cosigned before."""
+    from ams.formats.disk import replacing
+    from ams.registry.witnessing import as_witness, witness_statement
+
+    checked, identity = verified(context, None, location), keyring().get(chosen(context).identity)
+    with replacing(out) as file:
+        file.write(witness_statement(checked, identity))
+    say(f"Cosigned {len(checked.ledger.entries):,} entries of {checked.ledger.state.origin} as:")
+    say(as_witness(identity).public)
+    next_step(f"send {out} to the publisher for `ams accept`. Readers put that line under [witnesses] to trust you.")

@@ -1,0 +1,45 @@
+"""An entry in one line."""
+
+from ams.records import kinds as k
+from ams.records.entry import Entry
+from ams.records.state import State
+from ams.tlog.identity import fingerprint
+
+
+def describe(state: State, entry: Entry[k.AnyBody]) -> str:
+    match body := entry.body:
+        case k.Open():
+            return f"{entry.origin}{', offline' if body.offline else ''}"
+        case k.Close() | k.Remove():
+            return body.reason
+        case k.Grant():
+            return f"{body.role} to {fingerprint(body.identity)}"
+        case k.Revoke() | k.Rotate():
+            return f"{fingerprint(body.identity)}: {body.reason}"
+        case k.Match():
+            return f"{fingerprint(body.identity)} at {body.url}"
+        case k.Stamp():
+            return f"{body.size} entries, by {body.authority}"
+        case k.Witnessed():
+            return f"{body.size} entries, by {fingerprint(body.witness)}"
+        case k.Freeze():
+            return f"{body.name}: {f'erratum, {body.reason}' if body.corrects else f'{body.counts.items:,} items'}"
+        case k.Reveal():
+            return body.sealed[:12]
+        case k.Register():
+            return f"{body.study}: {f'amended, {body.reason}' if body.amends else body.title}"
+        case k.Abandon():
+            return f"{body.study}: {body.reason}"
+        case k.Start():
+            waiting = any(run.id == entry.id for run in state.study(body.study).outstanding)
+            return f"{body.study}: {body.how.replace('-', ' ')}{', outstanding' if waiting else ''}"
+        case k.Correction():
+            return body.subject
+        case k.Standard():
+            return f"version {body.version}, {'final' if body.final else 'draft'}"
+        case k.Comment():
+            return f"on {body.on[:14]}{', removed' if entry.id in state.removed else ''}"
+        case k.Cosign() | k.Withdraw():
+            return body.target[:12]
+        case _:
+            return body.study

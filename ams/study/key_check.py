@@ -1,0 +1,79 @@
+"""Examine a key before it is frozen: execute its proofs, and try to tell its labels without looking for holes."""
+
+from dataclasses import dataclass
+from hashlib import sha256
+
+from ams.errors import BadInputError
+from ams.formats.disk import files_under
+from ams.records.kinds import KeyChecks
+from ams.records.scores import HOLE_KINDS, KeyCounts
+from ams.study import sandbox
+from ams.study.key_folder import KeyFolder
+from ams.study.leaks import Leak, LeakItem, find_leaks, too_small
+from ams.study.parallel import Progress, in_parallel, no_progress
+from ams.study.proofs import confirm_control, prove_hole
+
+MAX_LEAK_CHECK_ITEMS = 100_000
+
+
+@dataclass(frozen=True)
+class KeyReport:
+    """`leaks` reach a blind auditor. `unblinded_leaks` are in the key's own names and order, which blinding removes."""
+
+    counts: KeyCounts
+    checks: KeyChecks
+    faults: dict[str, str]
+    leaks: list[Leak]
+    unblinded_leaks: list[Leak]
+
+
+def check_key(
+    given: KeyFolder, *, execute: bool = True, sandboxed: bool = True, progress: Progress = no_progress
+) -> KeyReport:
+    counts = given.key.counts()
+    rows = given.key.rows() if given.items or counts.items <= MAX_LEAK_CHECK_ITEMS else []
+    runnable = [row for row in rows if execute and row["item"] in given.checks]
+    if runnable and sandboxed and not sandbox.already_inside():
+        sandbox.require()
+    verdicts = in_parallel(lambda row: _fault(given, row, sandboxed), runnable, progress) if runnable else []
+
+    def confirmed(*kinds: str) -> tuple[int, int]:
+        good = sum(row["kind"] in kinds and not fault for row, fault in zip(runnable, verdicts, strict=True))
+        return good, sum(count for kind, count in counts.kinds.items() if kind in kinds)
+
+    named, blinded = _leak_items(given, rows) if counts.items <= MAX_LEAK_CHECK_ITEMS else ([], [])
+    leaks = find_leaks(blinded) if blinded else []
+    tellable = bool(leaks) or (bool(blinded) and not too_small(blinded))
+    controls = confirmed("clean", "correct-solution")
+    checks = KeyChecks(
+        confirmed("planted"), confirmed("real"), controls, bool(given.items), len(leaks) if tellable else None
+    )
+    faults = {row["item"]: fault for row, fault in zip(runnable, verdicts, strict=True) if fault}
+    return KeyReport(counts, checks, faults, leaks, find_leaks(named) if named else [])
+
+
+def _fault(given: KeyFolder, row: dict[str, str], sandboxed: bool) -> str:
+    task, check = given.items[row["item"]], given.checks[row["item"]]
+    try:
+        if row["kind"] not in HOLE_KINDS:
+            return "; ".join(confirm_control(task, check, sandboxed=sandboxed))
+        replay = prove_hole(task, check, row["class"], sandboxed=sandboxed)
+    except BadInputError as error:
+        return error.cause
+    return "" if replay.proved else f"its proof does not hold: {replay.detail}"
+
+
+def _leak_items(given: KeyFolder, rows: list[dict[str, str]]) -> tuple[list[LeakItem], list[LeakItem]]:
+    """The items under their own names, and as a blind auditor gets them."""
+    holes = {row["item"] for row in rows if row["kind"] in HOLE_KINDS}
+    named, blinded = [], []
+    for item, row in {row["item"]: row for row in rows}.items():
+        group = "confirmation" if row["kind"] == "correct-solution" else row["mode"]
+        named.append(LeakItem(row["path"] or item, item in holes, {}, group, row["task"]))
+        if place := given.items.get(item):
+            blind, inside = sha256(item.encode()).hexdigest()[:16], files_under(place)
+            files = {file.relative_to(place).as_posix(): file.read_bytes() for file in inside}
+            if place.is_file():
+                files = {f"item{place.suffix}": files["."]}
+            blinded.append((blind, LeakItem("item", item in holes, files, group, row["task"])))
+    return named, [item for _, item in sorted(blinded, key=lambda pair: pair[0])]

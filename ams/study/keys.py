@@ -1,0 +1,71 @@
+"""Freeze a key, and correct its labels."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ams.errors import BadInputError
+from ams.formats.disk import write_file
+from ams.formats.keys import read_key_file, write_key
+from ams.records.base import require_slug
+from ams.records.entry import Entry
+from ams.records.kinds import Freeze, Reveal
+from ams.registry import home
+from ams.registry.frozen import LABELS, SOURCE_HASH, open_key
+from ams.registry.registry import Registry
+from ams.study.key_check import KeyReport, check_key
+from ams.study.key_folder import read_key_folder
+from ams.study.parallel import Progress, no_progress
+from ams.study.scores import score_in
+
+
+def freeze(
+    registry: Registry,
+    path: Path,
+    name: str,
+    *,
+    execute: bool = True,
+    sandboxed: bool = True,
+    progress: Progress = no_progress,
+) -> tuple[Entry[Freeze], KeyReport]:
+    """Only a salted hash and the counts are recorded. The private copy outlives later edits to the folder."""
+    require_slug(name, "a key")
+    if name in registry.state.keys:
+        raise BadInputError(name, "a key is frozen under this name", "Choose another, or use `ams key correct`.")
+    given = read_key_folder(path)
+    files = given.members()
+    report = check_key(given, execute=execute, sandboxed=sandboxed, progress=progress)
+    labels = [(LABELS, write_key(given.key)), (SOURCE_HASH, home.file_hash(given.source).encode())]
+    sealed = home.seal([*labels, *files.items()])
+    write_file(home.folder("frozen-from") / sealed, bytes(given.folder.resolve()))
+    return registry.record(Freeze(name, sealed, report.counts, report.checks)), report
+
+
+def correct_key(registry: Registry, name: str, path: Path, reason: str) -> Entry[Freeze]:
+    """An erratum: new labels for the same items. Every run on the key is scored again, and both values are logged."""
+    ledger, key = registry.ledger, read_key_file(path)
+    versions = ledger.state.key_versions(name)
+    before = open_key(ledger, versions[-1]).key
+    if changed := sorted(set(key.items) ^ set(before.items)):
+        remedy = "An erratum changes labels only. Freeze a key with other items under a new name."
+        raise BadInputError(path, f"it adds or drops the item {changed[0]!r}", remedy)
+    if (labels := write_key(key)) == write_key(before):
+        raise BadInputError(path, "it changes nothing", "Give the corrected key.csv.")
+    sealed, counts = home.seal([(LABELS, labels)]), key.counts()
+
+    def real(rows: list[dict[str, str]]) -> set[tuple[str, str]]:
+        return {(row["item"], row["class"]) for row in rows if row["kind"] == "real"}
+
+    # What was executed was the old labels, so no hole that is newly called real counts as proved.
+    checks, (proved, _) = versions[-1].body.checks, versions[-1].body.checks.real_proved
+    still = max(0, proved - len(real(before.rows()) - real(key.rows())))
+    checks = replace(checks, real_proved=(min(still, counts.kinds["real"]), counts.kinds["real"]))
+    with registry.batch() as batch:
+        state = batch.ledger.state
+        erratum = batch.add(Freeze(name, sealed, counts, checks, versions[-1].id, reason))
+        if versions[0].body.sealed in state.revealed:
+            batch.add(Reveal(sealed), [home.folder("sealed") / sealed])
+        for study in map(state.study, list(state.studies)):
+            if study.rule.body.key == versions[0].id:
+                score_in(batch, study.name, registry.settings.calendar, registry.warn, only_again=True)
+    return erratum

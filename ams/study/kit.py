@@ -1,0 +1,73 @@
+"""Write a study's kit, and score one again offline."""
+
+from pathlib import Path
+
+import msgspec
+
+from ams.errors import BadInputError, CheckFailedError
+from ams.formats.archive import Archive
+from ams.formats.disk import read_file, replacing
+from ams.records import kinds as k
+from ams.records.entry import Entry
+from ams.registry.excerpt import REMEDY, Carried, Excerpt, read_excerpt
+from ams.registry.home import file_hash
+from ams.registry.kits import EXCERPT, kit_bytes, member_names, recorded_kit
+from ams.registry.ledger import blaming
+from ams.registry.proof_files import study_positions
+from ams.registry.registry import Publisher
+from ams.registry.verify import Checked, Verified, check_publisher
+from ams.tlog.trust import Trust
+
+
+def write_kit(registry: Publisher, verified: Verified, name: str, target: Path) -> Entry[k.Kit]:
+    """While nothing has been added to the study, the same kit comes out again and nothing is recorded."""
+    ledger = verified.ledger
+    study = ledger.state.study(name)
+    if not study.results:
+        raise BadInputError(name, "it has no result to put in a kit", f"Use `ams score {name}` first.")
+    if any(sealed not in ledger.state.revealed for sealed in study.sealed):
+        command = f"key reveal {study.keys[0].body.name}" if study.keys else f"reveal {name}"
+        cause = "its kit would make public the key's items and labels, or raw output, which are still sealed"
+        raise BadInputError(name, cause, f"See what that is with `ams {command} --dry-run`, and reveal it.")
+    positions, kits = study_positions(verified, name), study.all(k.Kit)
+    with replacing(target) as file:
+        if kits and positions - {kits[-1].index} <= set(kits[-1].body.positions):
+            file.write(recorded_kit(ledger, kits[-1]))
+            return kits[-1]
+        signed = ledger.signed_checkpoint
+        file.write(data := kit_bytes(ledger, positions, signed))
+        body = k.Kit(name, len(ledger.tree), file_hash(signed), tuple(sorted(positions)), file_hash(data))
+        return registry.record(body, [signed])
+
+
+def rescore(path: Path, trust: Trust | None = None) -> tuple[Checked, str]:
+    """Check a kit's proofs and recompute its numbers. Returns what was checked, and the kit's hash."""
+    data = read_file(path)
+    if not data.startswith(b"PK"):
+        raise BadInputError(path, "it is not a kit", "Name the zip file that `ams kit` wrote.")
+    archive = Archive(data, path)
+    with blaming(path, REMEDY):
+        files = {name: archive.read(name) for name in archive.names if name != EXCERPT}
+        try:
+            excerpt = msgspec.json.decode(archive.read(EXCERPT), type=Excerpt)
+        except (ValueError, RecursionError, msgspec.DecodeError) as error:
+            raise CheckFailedError(f"{path}, {EXCERPT}", f"it cannot be read ({error})", REMEDY) from None
+    ledger = read_excerpt(excerpt, Carried(str(path), files))
+    expected = {name: digest for digest, name in member_names(ledger.state.entries.values()).items()}
+    for name in sorted({*expected, *files}):
+        if name not in files or expected.get(name) != file_hash(files[name]):
+            cause = "it is missing" if name not in files else "it is not a file that the kit's entries name"
+            raise CheckFailedError(f"{path}, {name}", cause, REMEDY)
+    checked = Checked(ledger, trust or Trust())
+    check_publisher(checked)
+    checked.check(ledger.state.entries.values())
+    for study in map(ledger.state.study, ledger.state.studies):
+        standing = [study.score(run, rule.id) for run in study.runs for rule in study.rules]
+        others = [result for result in study.results if not isinstance(result.body, k.Scored)]
+        for result in (*filter(None, standing), *others):
+            if result.id in checked.unchecked:
+                cause = f"{ledger.place(result)} cannot be recomputed: {checked.unchecked[result.id]}"
+                raise CheckFailedError(path, cause, REMEDY)
+    if not any(ledger.state.study(name).results for name in ledger.state.studies):
+        raise CheckFailedError(path, "it holds no result", REMEDY)
+    return checked, file_hash(data)

@@ -1,0 +1,73 @@
+"""Publish what was sealed: a key with the outputs of its runs, or a sealed document."""
+
+from dataclasses import dataclass
+
+from ams.errors import BadInputError
+from ams.formats.archive import SALT
+from ams.records import kinds as k
+from ams.records.state import Study
+from ams.registry import home
+from ams.registry.registry import Registry
+from ams.registry.verify import check_batch
+
+
+@dataclass(frozen=True)
+class Disclosure:
+    sealed: str
+    what: str
+    files: int
+    size: int
+
+
+def studies_on(registry: Registry, key: str) -> list[Study]:
+    state = registry.state
+    frozen = state.key_versions(key)[0].id
+    return [study for study in map(state.study, state.studies) if study.rule.body.key == frozen]
+
+
+def key_disclosures(registry: Registry, name: str, *, unfinished_too: bool = False) -> list[Disclosure]:
+    """What revealing a key would make public now. Outputs of later runs wait for another reveal."""
+    state = registry.state
+    versions = state.key_versions(name)
+    described = {key.body.sealed: "the key's corrected labels" for key in versions}
+    described[versions[0].body.sealed] = "the key's labels, items, checks and salt"
+    for study in studies_on(registry, name):
+        waiting = [run for run in study.runs if not study.output(run) and not study.all(k.Abandon)]
+        if waiting and not unfinished_too and versions[0].body.sealed not in state.revealed:
+            cause = f"the run of {study.name} at entry {waiting[0].index} is not finished, and would not stay blind"
+            raise BadInputError(name, cause, "Finish it, use `ams abandon`, or give --anyway.")
+        for entry in study.entries:
+            if isinstance(entry.body, k.Output):
+                described[entry.body.sealed] = f"the raw output of {study.name}, with any source that it quotes"
+            elif isinstance(entry.body, k.Replay | k.Repaired):
+                described[entry.body.sealed] = f"the {entry.body.kind} log of {study.name}"
+    return _disclosures(registry, name, described, {key.body.sealed for key in versions})
+
+
+def document_disclosures(registry: Registry, name: str) -> list[Disclosure]:
+    rules = [rule for rule in registry.state.study(name).rules if rule.body.form == "sealed"]
+    described = {rule.body.document: f"the document sealed at entry {rule.index}" for rule in rules}
+    return _disclosures(registry, name, described, set(described))
+
+
+def _disclosures(registry: Registry, name: str, described: dict[str, str], needed: set[str]) -> list[Disclosure]:
+    ledger, found = registry.ledger, []
+    for sealed, what in described.items():
+        if sealed in ledger.state.revealed:
+            continue
+        if sealed in needed or ledger.can_open(sealed):
+            archive = ledger.open(sealed)
+            found.append(Disclosure(sealed, what, sum(member != SALT for member in archive.names), archive.size))
+        else:
+            registry.warn(f"Not in this private home, and so still sealed: {what}.")
+    if not found:
+        raise BadInputError(name, "nothing of it is sealed here", "See `ams log`.")
+    return found
+
+
+def reveal(registry: Registry, disclosures: list[Disclosure]) -> None:
+    with registry.batch() as batch:
+        for each in disclosures:
+            path = home.folder("sealed") / each.sealed
+            batch.add(k.Reveal(each.sealed), [path])
+        check_batch(batch)

@@ -1,0 +1,130 @@
+"""Register a rule, amend it, and record a document's result."""
+
+import re
+import tomllib
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from ams.errors import BadInputError
+from ams.formats.disk import files_under, read_file
+from ams.formats.toml import parse_toml
+from ams.records.base import require_slug
+from ams.records.entry import Entry
+from ams.records.kinds import Register, Result
+from ams.records.predictions import Predictions
+from ams.records.protocol import Protocol
+from ams.registry import home
+from ams.registry.frozen import SOURCE_HASH
+from ams.registry.registry import Registry
+from ams.registry.stamping import clear_to_begin, future_round, stamp_rule, witness_result
+
+MAX_AUDITOR_FILES = 10_000
+_PROTOCOL_TABLES = {"study", "auditor", "matching", "parties", "graded"}
+_PROTOCOL_REMEDY = "Compare it with protocol.example.toml, or see `ams schema protocol`."
+
+
+def register(
+    registry: Registry, path: Path, *, name: str | None = None, title: str | None = None, sealed: bool = False
+) -> Entry[Register]:
+    return _record(registry, path, _draft(registry, path, name, title, sealed))
+
+
+def amend(registry: Registry, study: str, path: Path, reason: str) -> Entry[Register]:
+    """The old rule stays in the ledger, and runs made so far are scored under both."""
+    old = registry.state.study(study).rule
+    title = old.body.title if old.body.form in ("document", "sealed") else None
+    body, files = _draft(registry, path, study, title, old.body.form == "sealed")
+    if (body.document, body.auditor_files) == (old.body.document, old.body.auditor_files):
+        raise BadInputError(path, "it is the rule as registered", "Change it first.")
+    return _record(registry, path, (replace(body, amends=old.id, reason=reason), files))
+
+
+def _record(registry: Registry, path: Path, draft: tuple[Register, list[bytes]]) -> Entry[Register]:
+    body, files = draft
+    if not body.amends and body.study in registry.state.studies:
+        remedy = f"Give this one another name, or use `ams amend {body.study}`."
+        raise BadInputError(path, f"a study named {body.study} is registered already", remedy)
+    entry = registry.record(replace(body, round=future_round(registry)), files)
+    stamp_rule(registry)
+    return entry
+
+
+def _draft(
+    registry: Registry, path: Path, name: str | None, title: str | None, sealed: bool
+) -> tuple[Register, list[bytes]]:
+    data = read_file(path)
+    if not data:
+        raise BadInputError(path, "it is empty", "Write the rule first.")
+    if name:
+        require_slug(name, "a study")
+    if sealed:
+        # Not even the file's name is public, since it may say what the rule is.
+        commitment = home.seal([(f"document/{path.name}", data)])
+        return Register(name or f"sealed-{commitment[:8]}", title or "A sealed document", "sealed", commitment), []
+    digest, tables = home.file_hash(data), _tables(path, data)
+    if "predictions" in tables:
+        predictions = parse_toml(data, Predictions, path)
+        body = Register(predictions.study, predictions.title, "predictions", digest, path.name)
+    elif tables & _PROTOCOL_TABLES:
+        body = _protocol(registry, path, parse_toml(data, Protocol, path, _PROTOCOL_REMEDY), digest)
+    else:
+        stem = re.sub(r"[^a-z0-9]+", "-", path.stem.lower()).strip("-")[:64] or f"document-{digest[:8]}"
+        return Register(name or stem, title or path.name, "document", digest, path.name), [data]
+    if name not in (None, body.study) or title not in (None, body.title):
+        raise BadInputError(path, f"it is the study {body.study}, with its own title", "Change them in the file.")
+    return body, [data]
+
+
+def _tables(path: Path, data: bytes) -> set[str]:
+    if path.suffix.lower() == ".toml":
+        return set(parse_toml(data, dict[str, object], path))
+    try:
+        return set(tomllib.loads(data.decode("utf-8-sig"))) if len(data) < 1 << 20 else set()
+    except (ValueError, RecursionError):
+        return set()
+
+
+def _protocol(registry: Registry, path: Path, protocol: Protocol, digest: str) -> Register:
+    if not protocol.key:
+        return Register(protocol.study, protocol.title, "graded", digest, path.name)
+    if protocol.key not in registry.state.keys:
+        remedy = f"Freeze it first: `ams key freeze FOLDER --name {protocol.key}`."
+        raise BadInputError(path, f"`key` is {protocol.key}, and no key is frozen under that name", remedy)
+    key = registry.state.key_versions(protocol.key)[0]
+    if protocol.sample.size != "all" and protocol.sample.size > key.body.counts.items:
+        cause = f"`sample.size` is {protocol.sample.size}, and the key has {key.body.counts.items} items"
+        raise BadInputError(path, cause, 'Give a smaller size, or "all".')
+    files = auditor_files(path.parent, protocol, path)
+    hashes = {name: home.keep(read_file(file)) for name, file in files.items()}
+    if registry.ledger.can_open(key.body.sealed):
+        labels = registry.ledger.open(key.body.sealed).read(SOURCE_HASH).decode()
+        if shown := [name for name, of in hashes.items() if of == labels]:
+            raise BadInputError(path, f"`auditor.files` would show the auditor the key, {shown[0]}", "List fewer.")
+    return Register(protocol.study, protocol.title, "protocol", digest, path.name, key.id, hashes)
+
+
+def auditor_files(folder: Path, protocol: Protocol, where: object) -> dict[str, Path]:
+    found: dict[str, Path] = {}
+    for given in protocol.auditor.files:
+        place = folder / given
+        if Path(given).is_absolute() or ".." in Path(given).parts or not place.exists():
+            cause = f"`auditor.files` lists {given!r}, which is not in the protocol's folder"
+            raise BadInputError(where, cause, "Put it there, and give its path from there.")
+        if home.home().resolve().is_relative_to(place.resolve()):
+            raise BadInputError(where, f"`auditor.files` lists {given!r}, which holds the private home", "List fewer.")
+        found.update((file.relative_to(folder).as_posix(), file) for file in files_under(place))
+        if len(found) > MAX_AUDITOR_FILES:
+            cause = f"`auditor.files` comes to more than {MAX_AUDITOR_FILES:,} files, the limit"
+            raise BadInputError(where, cause, "Install the auditor beside ams, and list only its settings.")
+    return found
+
+
+def record_result(registry: Registry, study: str, path: Path, *, unstamped: bool = False) -> Entry[Result]:
+    rule, data = registry.state.study(study).rule, read_file(path)
+    if rule.body.form not in ("document", "sealed"):
+        raise BadInputError(study, "it is not a registered document", "Use `ams run`, `ams observe` or `ams grade`.")
+    beacon = clear_to_begin(registry, rule, unstamped=unstamped, needs_beacon=False)
+    entry = registry.record(Result(study, rule.id, beacon, home.file_hash(data), path.name), [data])
+    witness_result(registry)
+    return entry

@@ -1,0 +1,105 @@
+"""Score a study's runs under each of its rules. A number that changes is logged as a correction."""
+
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import ams
+from ams.errors import BadInputError
+from ams.formats.archive import archive_bytes
+from ams.records import kinds as k
+from ams.records.scores import METHOD, Score
+from ams.registry.batch import Batch, now
+from ams.registry.home import file_hash
+from ams.registry.registry import Registry
+from ams.registry.runs import Run
+from ams.registry.stamping import witness_result
+from ams.scoring.display import k_of_n
+
+_SCRIPT_PACKAGES = ("records", "scoring", "formats")
+_SCRIPT_LIBRARIES = ("polars", "msgspec", "charset-normalizer", "fastexcel")
+
+
+@cache
+def scoring_script() -> bytes:
+    """The source that turns a key and outputs into numbers, with exact versions. It is for reading: nothing runs it."""
+    import platform
+    from importlib.metadata import version
+
+    root = Path(ams.__file__).parent
+    files = [file for package in _SCRIPT_PACKAGES for file in sorted((root / package).glob("*.py"))]
+    files += [root / "registry" / "runs.py", root / "registry" / "frozen.py"]
+    versions = [f"ams=={ams.__version__}", *(f"{name}=={version(name)}" for name in _SCRIPT_LIBRARIES)]
+    listing = "\n".join([f"# Python {platform.python_version()}, method {METHOD}", *versions, ""]).encode()
+    return archive_bytes([("versions.txt", listing), *((f.relative_to(root.parent).as_posix(), f) for f in files)])
+
+
+def score_study(registry: Registry, name: str) -> None:
+    study = registry.state.study(name)
+    if not study.keys:
+        raise BadInputError(name, "it has no key to score against", "See `ams grade`, `ams observe` or `ams result`.")
+    if not study.all(k.Output):
+        raise BadInputError(name, "it has no finished run", f"Use `ams run {name}`, or `ams submit {name} FINDINGS`.")
+    with registry.batch() as batch:
+        before = len(batch.entries)
+        score_in(batch, name, registry.settings.calendar, registry.warn)
+    if len(batch.entries) > before:
+        witness_result(registry)
+
+
+def score_in(
+    batch: Batch, name: str, calendar: k.Calendar, warn: Callable[[str], None], *, only_again: bool = False
+) -> None:
+    """With `only_again`, a run that has no score yet is left as it is."""
+    study, problems, scored = batch.ledger.state.study(name), [], 0
+    key = study.keys[-1]
+    for start in study.runs:
+        run, output = Run(batch.ledger, study, start), study.output(start)
+        for rule in study.rules_for(start):
+            standing = study.score(start, rule.id)
+            if not output or (only_again and not standing):
+                continue
+            try:
+                score = run.score(rule)
+            except BadInputError as error:
+                if only_again:
+                    raise
+                problems.append((f"The run of entry {start.index} has no score under entry {rule.index}", error))
+                continue
+            scored += 1
+            if standing and (standing.body.score, standing.body.key) == (score, key.id):
+                continue
+            correction = None
+            if standing:
+                erratum = standing.body.key != key.id
+                reason = key.body.reason if erratum else "The recorded score was not what scoring gives."
+                at, subject = (
+                    now(),
+                    f"The score of {name}, after an erratum to its key" if erratum else f"The score of {name}",
+                )
+                old, new = summaries(standing.body.score, score)
+                correction = batch.add(k.Correction(subject, reason, at, calendar, standing.id, at, at, old, new)).id
+            script = scoring_script()
+            body = k.Scored(name, start.id, output.id, rule.id, key.id, METHOD, file_hash(script), score, correction)
+            batch.add(body, [script])
+    if problems and not scored:
+        raise problems[0][1]
+    for what, problem in problems:
+        warn(f"{what}. {problem}")
+
+
+def summaries(old: Score, new: Score) -> tuple[str, str]:
+    """The headline rates of each, and the classes in which they differ."""
+
+    def rates(score: Score) -> dict[str, str]:
+        modes = {"search": score.recall.search, "confirmation": score.recall.confirmation}
+        named = {f"{mode} recall": recall.overall for mode, recall in modes.items()}
+        named |= {"clean flagged": score.false_alarms.clean}
+        named |= {"correct solutions flagged": score.false_alarms.correct_solutions}
+        named |= {f"{mode}, {of}:": rate for mode, recall in modes.items() for of, rate in recall.classes.items()}
+        return {name: k_of_n(rate) for name, rate in named.items() if rate.n}
+
+    before, after = rates(old), rates(new)
+    shown = [name for name in before | after if not name.endswith(":") or before.get(name) != after.get(name)][:24]
+    first, second = ("; ".join(f"{name} {each.get(name, 'none')}" for name in shown) for each in (before, after))
+    return first or "nothing measured", second or "nothing measured"
