@@ -10,7 +10,7 @@ from ams.errors import BadInputError, CheckFailedError
 from ams.formats.disk import read_file
 from ams.records import kinds as k
 from ams.records.entry import Entry
-from ams.registry import memory, recompute, vouches
+from ams.registry import memory, recompute
 from ams.registry.batch import Batch
 from ams.registry.home import file_hash
 from ams.registry.journal import at_rest
@@ -18,6 +18,7 @@ from ams.registry.kits import recorded_kit
 from ams.registry.ledger import Ledger, WholeLedger, blaming
 from ams.registry.reading import read_ledger
 from ams.registry.source import CHECKPOINT, RESTORE, Folder, Site, entries_paths, file_path, open_source
+from ams.registry.vouches import Vouch, check_beacon, check_stamp, check_witnessed
 from ams.tlog.checkpoint import parse_checkpoint
 from ams.tlog.encoding import FormatError
 from ams.tlog.identity import fingerprint
@@ -49,7 +50,7 @@ class Checked:
 
     ledger: Ledger
     trust: Trust = field(default_factory=Trust)
-    vouches: list[vouches.Vouch] = field(default_factory=list)
+    vouches: list[Vouch] = field(default_factory=list)
     unchecked: dict[str, str] = field(default_factory=dict)
     seen_before: memory.Sighting | None = None
 
@@ -73,11 +74,11 @@ class Checked:
     def _check(self, entry: Entry[Any], numbers: bool) -> None:
         body, ledger = entry.body, self.ledger
         if isinstance(body, k.Stamp):
-            self.vouches.append(vouches.check_stamp(ledger, entry, self.trust))
+            self.vouches.append(check_stamp(ledger, entry, self.trust))
         elif isinstance(body, k.Witnessed):
-            self.vouches.append(vouches.check_witnessed(ledger, entry, self.trust))
+            self.vouches.append(check_witnessed(ledger, entry, self.trust))
         elif isinstance(body, k.RuledBody):
-            vouches.check_beacon(ledger, entry)
+            check_beacon(ledger, entry)
         elif isinstance(body, k.Kit) and numbers:
             if ledger.check_checkpoint(ledger.read(body.checkpoint)).size != body.size:
                 raise FormatError(f"its checkpoint is not that of {body.size} entries")
