@@ -79,7 +79,7 @@ class _Reader:
         log = read_sarif(stdout, _NAME)
         rows = log.rows
         if item:
-            if any(ids_in(path) & self._ids - {item.casefold()} for path in {row[1] or "" for row in rows}):
+            if any((ids_in(path) & self._ids) - {item.casefold()} for path in {row[1] or "" for row in rows}):
                 raise BadInputError(_NAME, "it speaks of another item")
             rows = [(row[0], item, False, *row[3:]) for row in rows]
         self.rows += rows

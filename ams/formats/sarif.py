@@ -83,9 +83,11 @@ class _RunReader:
         broken = self._run.results is None and not invocations
         for invocation in invocations:
             notes = invocation.tool_execution_notifications, invocation.tool_configuration_notifications
-            placed = [self._failure(note) for group in notes for note in group or () if _is_failure(note)]
+            failures = [note for group in notes for note in group or () if _is_failure(note)]
+            unplaced = [note for note in failures if not self._failure(note)]
             # 3.20.21: an error means that the run failed. One that names files is taken to spoil only those.
-            broken |= not all(placed) or not (placed or invocation.execution_successful)
+            broken |= any(note.level == "error" for note in unplaced)
+            broken |= not invocation.execution_successful and (bool(unplaced) or not failures)
         self._found.failed |= broken
 
     def _result(self, result: Result) -> None:

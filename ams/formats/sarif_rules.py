@@ -27,7 +27,7 @@ class Rules:
 
     def names(self, result: Result) -> tuple[str | None, str]:
         """The rule's id, and its aliases, one a line."""
-        tagged = tuple(_tagged(result.properties))
+        tagged = tuple(_tagged(result.properties)) if result.properties else ()
         asked = (result.rule_id, result.rule_index, result.rule, result.taxa, tagged)
         if asked not in self._seen:
             self._seen[asked] = self._names(result, tagged)

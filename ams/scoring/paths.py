@@ -8,8 +8,6 @@ from unicodedata import normalize
 
 from ams.errors import BadInputError
 
-MAX_PATH_SEGMENTS = 256
-
 
 def segments(path: str) -> list[str]:
     path = normalize("NFC", path).replace("\\", "/")
@@ -26,12 +24,13 @@ class PathIndex:
             self._whole[joined].append(number)
             if not path:
                 self._pathless.add(joined)
+        self._depth = 1 + max((path.count("/") for path in self._whole), default=0)
 
     def locate(self, paths: Iterable[str], where: str) -> dict[str, int]:
         """The item of each path that has one."""
         claims: dict[tuple[int, bool, str], dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
         for path in sorted(paths):
-            numbers, root, suffix = self._find(segments(path)[-MAX_PATH_SEGMENTS:])
+            numbers, root, suffix = self._find(segments(path))
             if len(numbers) > 1:
                 cause = f"the path {path!r} fits {len(numbers)} items of the key"
                 raise BadInputError(where, cause, "Run the auditor from the folder that the key's paths start in.")
@@ -54,7 +53,7 @@ class PathIndex:
             if tail in self._whole:
                 return self._whole[tail], "".join(f"{part}/" for part in parts[:start]), suffix
         # The auditor may have run in a folder below the key's.
-        for end in range(len(parts), 0, -1):
+        for end in range(min(len(parts), self._depth), 0, -1):
             if numbers := self._endings.get("/".join(parts[:end])):
                 return numbers, "", ""
         return [], "", ""
@@ -62,13 +61,11 @@ class PathIndex:
     def _tails(self, parts: list[str]) -> Iterator[tuple[int, str, str]]:
         """Runs of segments, those that start earliest first, so that a file inside a folder item stays in it."""
         for start in range(len(parts)):
-            whole = "/".join(parts[start:])
-            yield start, whole, ""
-            stem, _, suffix = whole.rpartition(".")
-            if stem in self._pathless:
-                yield start, stem, suffix
-            for end in range(len(parts) - 1, start, -1):
-                yield start, "/".join(parts[start:end]), ""
+            for end in range(min(len(parts), start + self._depth), start, -1):
+                yield start, (tail := "/".join(parts[start:end])), ""
+                stem, _, suffix = tail.rpartition(".")
+                if end == len(parts) and stem in self._pathless:
+                    yield start, stem, suffix
 
     @cached_property
     def _endings(self) -> dict[str, list[int]]:

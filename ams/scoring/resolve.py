@@ -69,20 +69,31 @@ def resolve(key: Key, findings: Findings, matching: Matching) -> Resolved:
     schema = pl.Schema({"rule": pl.String, "aliases": pl.String, "class": pl.String, "mapped": pl.Boolean})
     classed = flags.join(pl.DataFrame(table, schema, orient="row"), on=["rule", "aliases"], nulls_equal=True)
 
-    problem = None
-    if outside and not (flagged & on_item).any():
-        cause = f"none of its findings is in an item of the key; {_commonest(outside)}"
+    problem = _problem(key, findings, matching, flags, rules)
+    if outside and not (flagged & on_item).any() and others == findings.others:
+        cause = f"none of its findings is in an item of the key; one path is {shown(min(outside))}"
         problem = BadInputError(findings.name, cause, "Check the key's `path` column; --dry-run lists every path.")
-    elif unmapped and key.classes and all(use.unmapped and not use.classes for use in rules):
-        cause = f"none of its findings maps to a class; {_commonest(unmapped)}"
-        remedy = 'Map the rules under [matching.classes], or match with by = "item"; --dry-run lists every rule.'
-        problem = BadInputError(findings.name, cause, remedy)
-    elif matching.by == "line" and flags.height and not flags["line"].count():
-        problem = BadInputError(findings.name, "none of its findings has a line", 'Add them, or use by = "class".')
     ignored = sum(use.findings for use in rules if not use.classes and not use.unmapped)
     return Resolved(
         said, classed, others, rules, unmapped, outside, class_map.strangers, ignored, findings.suppressed, problem
     )
+
+
+def _problem(
+    key: Key, findings: Findings, matching: Matching, flags: pl.DataFrame, rules: list[RuleUse]
+) -> BadInputError | None:
+    """A sign that the matching, not the auditor, would be the cause of a score of nothing."""
+    if matching.by == "item" or not rules or not key.classes:
+        return None
+    # A program that prints class names, with no table between, has simply named the wrong ones.
+    direct = not findings.strict and not matching.classes and not flags["aliases"].count()
+    if all(use.unmapped and not use.classes for use in rules) and not (direct and flags["rule"].count()):
+        cause = f"none of its findings maps to a class; the commonest is {shown(rules[0].rule)}"
+        remedy = 'Map the rules under [matching.classes], or match with by = "item"; --dry-run lists every rule.'
+        return BadInputError(findings.name, cause, remedy)
+    if matching.by == "line" and not flags["line"].count() and not direct:
+        return BadInputError(findings.name, "none of its findings has a line", 'Add them, or use by = "class".')
+    return None
 
 
 def unmapped(runs: Sequence[Resolved]) -> tuple[Counter[str], Counter[str]]:
@@ -92,11 +103,6 @@ def unmapped(runs: Sequence[Resolved]) -> tuple[Counter[str], Counter[str]]:
         return Counter(dict(sorted(sum(counts, Counter[str]()).items(), key=lambda pair: (-pair[1], pair[0]))))
 
     return total(run.unmapped_rules for run in runs), total(run.unmapped_paths for run in runs)
-
-
-def _commonest(counts: Counter[str]) -> str:
-    name = min(counts, key=lambda name: (-counts[name], name))
-    return f"the commonest is {shown(name)}, with {counts[name]:,}"
 
 
 def _with_items(key: Key, findings: Findings) -> tuple[pl.DataFrame, str]:
