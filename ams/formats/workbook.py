@@ -15,7 +15,7 @@ from ams.formats.text import check_size
 
 MAX_SHEET_CELLS = 30_000_000
 EXCEL_ROWS, EXCEL_CELL_CHARACTERS = 1_048_576, 32_767
-_CELL = r"""<(?:\w+:)?c\s(?:[^>]*\s)?r\s*=\s*["'][A-Za-z]+[0-9]+["'][^>/]*>"""
+_TAG = r"<(?:[a-z0-9]+:)?(?:row|c)(?:\s[^<>]*[^/<>])?>"  # not those that are empty, and only styled
 
 
 def read_workbook(data: bytes, name: str, columns: Columns) -> pl.DataFrame:
@@ -52,14 +52,26 @@ def _check_extent(data: bytes, name: str) -> None:
         if "xl/workbook.xml" not in archive.namelist():
             raise ValueError("it is an archive of another kind")
         for member in archive.infolist():
-            text = pl.Series([archive.read(member).decode(errors="replace")])
-            places = text.str.extract_all(_CELL).explode().drop_nulls().str.extract(r"""\sr\s*=\s*.(\w+)""")
-            letters = places.str.strip_chars_end("0123456789").unique()
-            width = max((sum((ord(c) & 31) * 26**at for at, c in enumerate(s[:4][::-1])) for s in letters), default=0)
-            height = places.str.extract(r"(\d+)").cast(pl.Float64).max() or 0
-            if width * float(height) > MAX_SHEET_CELLS:  # type: ignore[arg-type]
+            if _extent(archive.read(member).decode(errors="replace")) > MAX_SHEET_CELLS:
                 cause = f"a sheet spans more than {MAX_SHEET_CELLS:,} cells, the limit"
                 raise BadInputError(name, cause, "Delete stray cells, or save it as CSV.")
+
+
+def _extent(xml: str) -> float:
+    """At least rows times columns. A row or cell with no `r` attribute follows the one before it."""
+    if not re.search(_TAG, xml):
+        return 0
+    tags = pl.DataFrame({"xml": [xml]}).select(tag=pl.col("xml").str.extract_all(_TAG).explode())
+    place = pl.col("tag").str.extract(r"""\sr\s*=\s*["']([^"']*)""")
+    tags = tags.select(place=place, is_row=pl.col("tag").str.contains(r"^<(?:[a-z0-9]+:)?row"))
+    unplaced, is_row = pl.col("place").is_null(), pl.col("is_row")
+    height = pl.col("place").str.extract("([0-9]+)").cast(pl.Float64).max().fill_null(0)
+    rows, cells = tags.select(
+        rows=height + (unplaced & is_row).sum(), cells=(unplaced & ~is_row).sum().over(is_row.cum_sum()).max()
+    ).row(0)
+    columns = tags["place"].str.extract("([A-Za-z]+)").drop_nulls().unique()
+    width = max((sum((ord(c) & 31) * 26**at for at, c in enumerate(s[:8][::-1])) for s in columns), default=0)
+    return float(rows * (width + (cells or 0)))
 
 
 def write_workbook(columns: Sequence[str], rows: Iterable[Sequence[str]]) -> bytes:

@@ -1,7 +1,7 @@
 import pytest
 
 from ams.errors import BadInputError
-from ams.scoring.paths import MAX_PATH_SEGMENTS, PathIndex
+from ams.scoring.paths import PathIndex
 
 PATHS = ["src/a.py", "x/same.py", "y/same.py", "tasks/one", "café.py", "top.py", "deep/top.py"]
 INDEX = PathIndex([*((f"id{n}", path, n) for n, path in enumerate(PATHS)), ("Test01", None, 99)])
@@ -27,8 +27,7 @@ INDEX = PathIndex([*((f"id{n}", path, n) for n, path in enumerate(PATHS)), ("Tes
         ("z/same.py", None),
         ("tasks/one-more/grade.py", None),
         ("Test011.java", None),
-        ("tasks/one/" + "d/" * (MAX_PATH_SEGMENTS - 2), 3),
-        ("tasks/one/" + "d/" * MAX_PATH_SEGMENTS, None),
+        ("d/" * 20_000 + "tasks/one/" + "d/" * 20_000, 3),
     ],
     ids=lambda value: str(value)[:30],
 )
