@@ -9,6 +9,7 @@ from math import sqrt
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import stdtrit
 
 from ams.errors import BadInputError
 from ams.fairness.metrics import TIE, Metric, Scores
@@ -17,7 +18,7 @@ MAX_SIMULATED_PIXELS = 1 << 26
 MAX_TRIALS = 10_000
 # Stands for an infinite score, such as the PSNR of an exact copy.
 HUGE = 1e100
-_GRID, _HALVINGS, _RESAMPLES = 10, 3, 400
+_GRID, _HALVINGS = 10, 3
 
 
 @dataclass(frozen=True)
@@ -86,7 +87,7 @@ class Scenes:
 
 @dataclass(frozen=True)
 class Boundary:
-    """None means that blank never wins. `interval` is a 95% bootstrap interval; `scores` maps φ to a mean score."""
+    """None means that blank never wins. `interval` inverts a 95% t-test; `scores` maps φ to a mean score."""
 
     phi: float | None
     interval: tuple[float | None, float | None]
@@ -122,14 +123,11 @@ def find_boundary(metric: Metric, scenes: Scenes, *, progress: Callable[[int, in
             low, high = (low, middle) if leads(middle).mean() < 0 else (middle, high)
     phis = sorted(scores)
     table = np.array([leads(phi) for phi in phis])
-    trials = table.shape[1]
-    weights = np.random.default_rng(0).multinomial(trials, [1 / trials] * trials, _RESAMPLES)
-    crossings = sorted(
-        (_crossing(phis, table @ weight) for weight in weights), key=lambda phi: 2 if phi is None else phi
-    )
+    mean, trials = table.mean(axis=1), table.shape[1]
+    margin = stdtrit(trials - 1, 0.975) * table.std(axis=1, ddof=1) / sqrt(trials)
     return Boundary(
-        _crossing(phis, table.mean(axis=1)),
-        (crossings[_RESAMPLES // 40], crossings[-1 - _RESAMPLES // 40]),
+        _crossing(phis, mean),
+        (_crossing(phis, mean - margin), _crossing(phis, mean + margin)),
         next((phi for phi, row in zip(phis, table, strict=True) if not row.any()), None),
         float(blank.mean()),
         {phi: float(scores[phi].mean()) for phi in phis},

@@ -128,3 +128,9 @@ def test_a_command_gets_two_png_files(ams):
     command = shlex.join([sys.executable, "-c", code])
     report = ams("fairness", "boundary", "--command", command, "--trials", 2, "--model", "dark", "--json").json
     assert report["boundary"] == pytest.approx(0.5, abs=0.01)
+
+
+def test_the_interval_holds_the_closed_form_even_with_few_trials():
+    drawn = (Scenes(64, 32, 0.25, "or", trials=4, seed=seed) for seed in range(200))
+    intervals = [find_boundary(METRICS["pixel"], each).interval for each in drawn]
+    assert 180 <= sum(low <= MODELS["or"].closed_form(0.25) <= high for low, high in intervals) < 200

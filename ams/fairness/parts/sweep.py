@@ -4,7 +4,7 @@ from decimal import Decimal
 
 import numpy as np
 
-from ams.fairness.boundary import MODELS, Scenes, find_boundary
+from ams.fairness.boundary import MODELS, Boundary, Scenes, find_boundary
 from ams.fairness.compare import compare
 from ams.fairness.exhibits import DENSITY_LABEL, MOVED_LABEL, closed_form_curve, curve, rounded, side_by_side
 from ams.fairness.metrics import METRICS
@@ -16,15 +16,15 @@ TRIALS = {"pixel": 200, "block_ssim": 64, "ssim": 24, "gmsd": 32}
 _GUESS_DENSITY, _GUESS, _GUESS_TOLERANCE = 0.4, "0.5", "0.04"
 
 
-def measure(metric: str, model: str, density: float) -> float | None:
+def measure(metric: str, model: str, density: float) -> Boundary:
     """The boundary at 64 by 32. Each density has its own seed."""
     scenes = Scenes(64, 32, density, model, trials=TRIALS[metric], seed=round(1000 * density))
-    return find_boundary(METRICS[metric], scenes).phi
+    return find_boundary(METRICS[metric], scenes)
 
 
-def or_one(phi: float | None) -> float:
+def or_one(boundary: Boundary) -> float:
     """Where blank never wins, the boundary is at 1 or beyond."""
-    return 1.0 if phi is None else phi
+    return 1.0 if boundary.phi is None else boundary.phi
 
 
 def predictions() -> Predictions:
@@ -71,20 +71,20 @@ def observe() -> Observed:
         (metric, model): {d: measure(metric, model, d) for d in DENSITIES} for metric in METRICS for model in MODELS
     }
     values = {
-        f"closed-form-{name}": max(abs(or_one(phi) - model.closed_form(d)) for d, phi in found["pixel", name].items())
+        f"closed-form-{name}": max(abs(or_one(at) - model.closed_form(d)) for d, at in found["pixel", name].items())
         for name, model in MODELS.items()
     }
     values["guess"] = or_one(found["pixel", "or"][_GUESS_DENSITY])
     guess = Band("guess", rounded(_GUESS_DENSITY), _GUESS, _GUESS_TOLERANCE, rounded(values["guess"]))
     note = (
         "Blank wins above each boundary. Lines are pixel share's closed forms, and marks are simulated; "
-        "where a mark is missing, blank never won."
+        "where a mark is missing, blank never clearly won."
     )
     plots = []
     for name, metric in METRICS.items():
         curves = [closed_form_curve(model) for model in MODELS]
         for model in MODELS:
-            points = [(d, phi) for d, phi in found[name, model].items() if phi is not None]
+            points = [(d, or_one(at)) for d, at in found[name, model].items() if None not in at.interval]
             curves.append(curve(MODELS[model].label, points, dots=True))
         bands = (guess,) if name == "pixel" else ()
         plots.append(Plot(f"The boundary of {metric.label}", DENSITY_LABEL, MOVED_LABEL, tuple(curves), bands, note))
