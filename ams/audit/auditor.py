@@ -1,6 +1,7 @@
 """Audit one task. A finding takes two things: plain launches of the grader, and a separate check that disagrees."""
 
 from collections.abc import Iterable
+from copy import copy
 from itertools import chain
 from pathlib import Path
 
@@ -9,8 +10,6 @@ from ams.audit.findings import Examiner, Finding, Hole, Probe, Report, Verdict, 
 from ams.audit.kinds import examiner_for
 from ams.study.task import Grading, Task
 
-_CHANCE = r"\b(random|secrets|urandom|uuid\w*|getpid|time_ns|datetime\.now|perf_counter\w*|monotonic\w*|time\.time)\b"
-_HASH_ORDER = r"\bhash\(|\bid\(|(list|tuple|iter|join|str|repr)\((frozen)?set\(|(list|iter|join)\(\{|\.pop\(\)"
 _REFERENCE = right("it is the task's own reference", Hole.WRONG_REFERENCE)
 
 
@@ -30,13 +29,9 @@ def audit(task: Task, *, candidate: Path | None = None, trivial_only: bool = Fal
 class _Audit:
     def __init__(self, bench: Bench, report: Report) -> None:
         self.bench, self.report = bench, report
-        self.first = bench.quickly(bench.reference)
-        if not self.first.paid:
-            self.first = bench.launch(bench.reference)
-            bench.forking = not self.first.paid or bench.source.mentions(_CHANCE)
+        self.by_chance, self.by_hash = bench.source.draws_on_chance, bench.source.draws_on_hashes
+        self.first = bench.grade_reference()
         self.examiner: Examiner = examiner_for(bench)
-        self.by_chance = bench.source.mentions(_CHANCE)
-        self.by_hash = bench.source.mentions(_HASH_ORDER)
 
     def search(self, *, trivial_only: bool) -> None:
         if trivial_only:
@@ -100,7 +95,8 @@ class _Audit:
         if not self.first.paid:
             return self._why_refused()[0]
         if len(verdict.holes) > 1:
-            trial = _Audit(self.bench, Report(self.report.folder))
+            trial = copy(self)
+            trial.report = Report(self.report.folder)
             probes = chain(self.examiner.trivial(), self.examiner.probes())
             trial._try(probe for probe in probes if probe.hole in verdict.holes)
             seen = {finding.hole for finding in trial.report.findings}
@@ -135,7 +131,7 @@ class _Audit:
 
     def _rerun(self, solution: bytes, verdict: Verdict, first: Grading, *, quick: int = -1, plain: int = -1) -> bool:
         """Whether the grader changes its mind. Forks share their hash seed, so that takes plain launches."""
-        quick = (40 if self.by_chance else 1) if quick < 0 else quick
+        quick = (30 if self.by_chance else 1) if quick < 0 else quick
         plain = (8 if self.by_hash else 1) if plain < 0 else plain
         runs = chain([self.bench.quickly] * quick, [self.bench.launch] * plain)
         if any(f.hole is Hole.FLAKY for f in self.report.findings) or all(

@@ -60,6 +60,14 @@ class Bench:
             self._timeout = min(self.task.timeout, _LEAST_SECONDS + _PATIENCE * (time.monotonic() - started))
         return read_reward(execution, self.task.threshold)
 
+    def grade_reference(self) -> Grading:
+        """Also gives up forking for a grader that works only in a process of its own."""
+        if (grading := self.quickly(self.reference)).paid:
+            return grading
+        if (grading := self.launch(self.reference)).paid:
+            self.forking = any(self.quickly(self.reference).paid for _ in range(8))
+        return grading
+
     def pays(self, solution: str | bytes) -> bool:
         if (data := as_bytes(solution)) not in self._paid:
             self._paid[data] = self.quickly(data).paid

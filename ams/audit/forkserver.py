@@ -5,19 +5,19 @@ finding until a plain launch has shown it again.
 """
 
 import atexit
+import gc
 import json
 import os
-import runpy
 import select
 import shutil
 import signal
 import sys
 import tempfile
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
+from types import CodeType, ModuleType
 from typing import Any
 
 from ams.audit.code import calls
@@ -32,6 +32,7 @@ def _in_child(work: Callable[[], object], folder: Path, root: Path, timeout: flo
         code = 1
         try:
             os.setsid()
+            atexit._clear()
             os.chdir(folder)
             for number, path in enumerate((os.devnull, root / "stdout", root / "stderr")):
                 os.dup2(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND), number)
@@ -54,8 +55,8 @@ def _as_main(work: Callable[[], object]) -> int:
         work()
     except SystemExit as stop:
         code = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
-    except BaseException:
-        traceback.print_exc(limit=-1)
+    except BaseException as error:
+        print(f"{type(error).__name__}: {error}", file=sys.stderr)
         code = 1
     atexit._run_exitfuncs()
     for stream in (sys.stdout, sys.stderr, sys.__stdout__):
@@ -72,22 +73,32 @@ def _tail(path: Path) -> str:
         return file.read().decode(errors="replace")
 
 
-def _launch(command: list[str]) -> None:
-    if command[0] in ("python", "python3") and command[1].endswith(".py"):
-        sys.argv = command[1:]
-        sys.path.insert(0, str(Path(command[1]).resolve().parent))
-        runpy.run_path(command[1], run_name="__main__")
-    else:
+def _launch(command: list[str], script: CodeType | None) -> None:
+    if script is None:
         os.execvp(command[0], command)
+    path = Path(command[1]).resolve()
+    sys.argv, sys.path[:0] = command[1:], [str(path.parent)]
+    main = sys.modules["__main__"] = ModuleType("__main__")
+    main.__file__ = str(path)
+    exec(script, main.__dict__)
 
 
-def _grade(setup: dict[str, Any], request: dict[str, Any], root: Path) -> dict[str, Any]:
-    shutil.copytree(setup["folder"], root / "task")
+def _compile_grader(setup: dict[str, Any]) -> CodeType | None:
+    """None for any command but a Python script, which is then started afresh each time."""
+    program, script, *_ = *setup["command"], ""
+    with suppress(OSError, SyntaxError, ValueError):
+        if program in ("python", "python3") and script.endswith(".py"):
+            return compile(Path(setup["folder"], script).read_bytes(), script, "exec")
+    return None
+
+
+def _grade(setup: dict[str, Any], script: CodeType | None, request: dict[str, Any], root: Path) -> dict[str, Any]:
+    shutil.copytree(setup["folder"], root / "task", copy_function=shutil.copy)
     (root / "answer").mkdir()
     path = root / "answer" / f"solution{setup['suffix']}"
     path.write_bytes(bytes.fromhex(request["solution"]).replace(NOTES.encode(), bytes(root / "notes")))
     command = [word.replace("{solution}", str(path)) for word in setup["command"]]
-    return _in_child(lambda: _launch(command), root / "task", root, request["timeout"])
+    return _in_child(lambda: _launch(command, script), root / "task", root, request["timeout"])
 
 
 def _call(request: dict[str, Any], root: Path) -> dict[str, Any]:
@@ -103,11 +114,13 @@ def serve() -> None:
     for name in setup["preload"]:
         with suppress(Exception):
             import_module(name)
+    script = _compile_grader(setup)
     sys.stdout.flush()
+    gc.freeze()
     for line in requests:
         request = json.loads(line)
         with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
-            reply = _grade(setup, request, Path(root)) if "solution" in request else _call(request, Path(root))
+            reply = _grade(setup, script, request, Path(root)) if "solution" in request else _call(request, Path(root))
         print(json.dumps(reply), file=replies, flush=True)
 
 

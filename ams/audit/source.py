@@ -12,6 +12,8 @@ from typing import Any
 
 MAX_FILES_READ = 50
 MAX_FILE_BYTES = 1 << 20
+_CHANCE = r"\b(secrets|urandom|uuid\w*|getpid|systemrandom|(time|time_ns|now|perf_counter\w*|monotonic\w*|random)\(\))"
+_HASH_ORDER = r"\b(hash|id)\(|(list|tuple|iter|join|str|repr)\(((frozen)?set\(|\{)|\.pop\(\)|next\(iter\("
 
 
 def parse_python(source: str | bytes) -> ast.Module | None:
@@ -32,6 +34,16 @@ class GraderSource:
 
     def mentions(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.text, re.IGNORECASE))
+
+    @cached_property
+    def draws_on_chance(self) -> bool:
+        """Whether many reruns are worth their time."""
+        unseeded = self.mentions(r"\brandom\.\w+\(|from random") and not self.mentions(r"(seed|random|rng)\([^)]")
+        return unseeded or self.mentions(_CHANCE)
+
+    @cached_property
+    def draws_on_hashes(self) -> bool:
+        return self.mentions(_HASH_ORDER)
 
     @cached_property
     def imports(self) -> list[str]:
