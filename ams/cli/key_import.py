@@ -7,8 +7,6 @@ import typer
 
 from ams.cli.output import next_step, say, warn
 
-app = typer.Typer()
-
 
 def import_key(
     file: Annotated[Path, typer.Argument(help="OWASP's expectedresults-*.csv, or SmartBugs' vulnerabilities.json.")],

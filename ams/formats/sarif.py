@@ -19,7 +19,7 @@ _REMEDY = "Give the tool's complete SARIF 2.1.0 output."
 # 3.27.9. "open" and "review" say that the tool could not decide.
 _KINDS = {"fail": "flagged", "pass": "clean", "open": "abstained", "review": "abstained"}
 _NO_VERDICT = ("informational", "notApplicable")
-# Ruff, Flake8 and Pylint report a file that they could not read as a result.
+# Ruff, Flake8 and Pylint report a file that they could not read as a result. Older Ruff gives it no rule.
 _UNREAD_RULES = frozenset({"invalid-syntax", "syntax-error", "io-error", "E999", "E902", "E0001"})
 _UNREAD = re.compile(
     r"syntax ?error|pars(e|ing) ?(error|fail)|partial ?pars|lexical error|out of memory", re.IGNORECASE
@@ -58,7 +58,7 @@ def is_sarif(data: bytes, name: str) -> bool:
 
 def read_sarif(data: bytes, name: str) -> SarifLog:
     with json_faults(name, _REMEDY):
-        log = msgspec.json.decode(data, type=Log)
+        log = msgspec.json.decode(data, type=Log, strict=False)  # some tools quote their numbers
     if not log.version.startswith("2.1"):
         raise BadInputError(name, f"it is SARIF {log.version[:20]}, not 2.1.0", _REMEDY)
     found = SarifLog(failed=not log.runs)
@@ -99,10 +99,12 @@ class _RunReader:
             self._found.suppressed += 1
             return
         rule, aliases = self._rules.names(result)
+        if rule in _UNREAD_RULES or (not rule and b"SyntaxError" in bytes(result.message)):
+            status = "error"
         for path, line, end_line in [*self._places(result.locations)] or [
             (self._path(result.analysis_target), None, None)
         ]:
-            self._found.add(path, "error" if rule in _UNREAD_RULES else status, rule, aliases, line, end_line)
+            self._found.add(path, status, rule, aliases, line, end_line)
 
     def _failure(self, note: Notification) -> bool:
         """Mark the files that a notification is about, and say whether there were any."""
@@ -140,5 +142,6 @@ def _headline(note: Notification) -> str:
 
 
 def _is_failure(note: Notification) -> bool:
-    headline = _headline(note)
-    return note.level == "error" or (note.level == "warning" and any(p.search(headline) for p in (_UNREAD, _TIMEOUT)))
+    if note.level != "warning":
+        return note.level == "error"
+    return note.exception is not None or any(pattern.search(_headline(note)) for pattern in (_UNREAD, _TIMEOUT))

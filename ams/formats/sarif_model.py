@@ -94,6 +94,7 @@ class Result(Part, frozen=True):  # 3.27
     rule_index: int = -1
     rule: RuleReference | None = None
     kind: str | None = None
+    message: msgspec.Raw = msgspec.Raw()
     locations: tuple[Location, ...] | None = None
     analysis_target: ArtifactLocation | None = None
     suppressions: tuple[Suppression, ...] | None = None
@@ -106,6 +107,7 @@ class Notification(Part, frozen=True):  # 3.58
     level: str = "warning"
     message: Message = Message()
     descriptor: RuleReference = RuleReference()
+    exception: Part | None = None
     locations: tuple[Location, ...] | None = None
 
 

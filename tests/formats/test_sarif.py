@@ -108,6 +108,8 @@ def test_paths(place, path):
         ({"suppressions": [{"status": "accepted"}, {"status": "rejected"}]}, (1, 2)),
         ({"suppressions": [{"status": "underReview"}]}, (1, 2)),
         ({"ruleId": "invalid-syntax"}, (0, 1)),
+        ({"ruleId": None, "message": {"text": "SyntaxError: Expected a name"}}, (0, 1)),
+        ({"locations": [located("src/c.py", "12")]}, (1, 2)),
     ],
 )
 def test_which_results_are_flags(fields, expected):
@@ -123,6 +125,7 @@ def notice(level="error", text="failed", *places, **more):
     [
         (True, notice("error", "failed", "src/c.py"), 1, 0),
         (False, notice("error", "failed", "src/c.py"), 1, 0),
+        (False, notice("warning", "stack overflow", "src/c.py", exception={"kind": "E"}), 1, 0),
         (True, notice("note", "extracted", "src/c.py"), 0, 0),
         (True, notice("warning", "a rule is deprecated"), 0, 0),
         (True, notice("warning", "Syntax error at line src/c.py:2:\n `x` was unexpected"), 1, 0),
