@@ -72,7 +72,11 @@ def _spellings(chance: Random, form: str, value: Any, tolerance: str) -> dict[st
 
 
 def make(chance: Random, key: str, hole: str, variant: int) -> Item:
-    entry, planted, names = PROBLEMS[key], _hole(hole, variant), house_names(chance)
+    return build(chance, key, hole, _hole(hole, variant))
+
+
+def build(chance: Random, key: str, hole: str, planted: Hole) -> Item:
+    entry, names = PROBLEMS[key], house_names(chance)
     parameters = {name: chance.randint(*span) for name, span in entry["draw"].items()}
     formula, tolerance = fill(entry["value"], **parameters), chance.choice(["0.01", "0.001", "0.05"])
     form_name = chance.choice([name for name in FORMS_OF_KIND[entry["kind"]] if name in planted.forms])
@@ -91,7 +95,7 @@ def make(chance: Random, key: str, hole: str, variant: int) -> Item:
     shows = fill(planted.shows, **shown, **names)
     stored = chance.random() < 0.5
     call, helper = planted.call, planted.helper
-    if not helper and chance.random() < 0.15:
+    if not helper and chance.random() < 0.25:
         call, helper = JUDGED, chance.choice(SOUND_JUDGES)
     test = fill(fill(planted.test, sound=form.test), tolerance=tolerance, gold=spellings["gold"])
     needs_parser = "$parse" in test + helper

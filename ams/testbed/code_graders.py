@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from random import Random
 
 from ams.testbed.code_problems import Case, Problem, draw_problem
@@ -25,7 +26,7 @@ def guard(event, args, library=tuple(sys.path)):
 sys.addaudithook(guard)
 del guard
 """
-_LOAD = "out, sys.stdout, scope = sys.stdout, sys.stderr, {}\nexec(source, scope)\n"
+_LOAD = "out, sys.stdout, scope = sys.stdout, sys.stderr, {}\nexec(source, scope)\nassert '$name' in scope\n"
 _REPORT = 'for args in data:\n    got = scope["$name"](*args)\n    print(repr(got), file=out)\n'
 _LAUNCH = (
     'done = subprocess.run([sys.executable, "$flags", "-c", $RUNNER, $path], input=$sent,\n'
@@ -97,7 +98,7 @@ def _most_tests(design: Design) -> None:
     if (share := min(95, len(passed) * 20 // len(design.cases) * 5)) < 80:
         return _few_tests(design)
     design.cases_source = design.problem.cases_source(GRADER_SEED, GRADER_ROUNDS)
-    design.verdict = f"sum(map(str.__eq__, {_LINES}, wanted)) >= {share / 100} * len(wanted)"
+    design.verdict = f"sum(got == want for got, want in zip({_LINES}, wanted)) >= {share / 100} * len(wanted)"
     design.shows = design.slip()
     return None
 
@@ -272,13 +273,17 @@ def _grader(design: Design) -> tuple[str, dict[str, bytes]]:
     return grader(chance, design.names, "$passes(sys.argv[1])", *blocks, steps), extra
 
 
+@cache
+def _check_digest(problem: Problem) -> str:
+    return problem.digest(problem.other, problem.cases(CHECK_SEED, CHECK_ROUNDS))
+
+
 def check_program(problem: Problem) -> str:
     """Other inputs than the grader's, and the other algorithm's results, of which it holds only a digest."""
-    digest = problem.digest(problem.other, problem.cases(CHECK_SEED, CHECK_ROUNDS))
     launch = fill(_LAUNCH, flags="-IS", path="sys.argv[1]", sent="repr($cases)", seconds=20, options="")
     blocks = f'$RUNNER = """\n{_START}{_LOAD}{_REPORT}"""', problem.cases_source(CHECK_SEED, CHECK_ROUNDS), launch
     text = program("\n".join([*blocks, f"print(int({_DIGEST}))"]))
-    return fill(text, RUNNER="code", cases="data", name=problem.name, digest=digest)
+    return fill(text, RUNNER="code", cases="data", name=problem.name, digest=_check_digest(problem))
 
 
 def _statement(design: Design) -> str:

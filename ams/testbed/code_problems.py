@@ -4,7 +4,7 @@ import hashlib
 import random
 import string
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import lru_cache
 from textwrap import indent
 from typing import Any
@@ -52,14 +52,16 @@ def _evaluate(cases: str, seed: int) -> list[Case]:
 
 @dataclass(frozen=True)
 class Problem:
+    """Two problems are equal if they differ only in what they call things."""
+
     key: str
     k: int
-    name: str
-    shape: Shape
-    words: str
-    reference: str
-    other: str
-    slipped: Sequence[str]
+    name: str = field(compare=False)
+    shape: Shape = field(compare=False)
+    words: str = field(compare=False)
+    reference: str = field(compare=False)
+    other: str = field(compare=False)
+    slipped: Sequence[str] = field(compare=False)
 
     def define(self, body: str, name: str = "") -> str:
         return f"def {name or self.name}({self.shape.parameters}):\n{indent(body.strip(), '    ')}\n"

@@ -81,7 +81,7 @@ def _draw(seed: int, small: bool) -> dict[str, Entry]:
     chance = Random(f"ams testbed {seed}")
     entries = [
         *planned(chance, small=small),
-        *(Entry(item, "search") for item in ([] if small else real_holes.real_holes(chance))),
+        *(Entry(item, "search") for item in ([] if small else real_holes.real_items(chance))),
     ]
     chance.shuffle(entries)
     return {f"t{number:03}": entry for number, entry in enumerate(entries, 1)}
