@@ -1,0 +1,43 @@
+"""Where things are, from the site's root. Only validated names and positions ever enter an address.
+
+Every page is a folder's index and is linked by its file name, so links hold from disk, under any sub-path,
+and whatever `use_directory_urls` says.
+"""
+
+from ams.registry.source import file_path
+
+GENERATED = "generated"
+LEDGER_ROWS, COMMENTS_PER_PAGE = 500, 200
+
+
+def folder(*parts: object) -> str:
+    return "/".join(map(str, (GENERATED, *parts)))
+
+
+def page(*parts: object) -> str:
+    return folder(*parts, "index.html")
+
+
+def numbered(section: str, number: int) -> tuple[object, ...]:
+    """Pages count from 0, and the first is the section's own."""
+    return (section, number + 1) if number else (section,)
+
+
+def error_rates(study: str) -> str:
+    return page("studies", study, "error-rates")
+
+
+def preregistration(study: str) -> str:
+    return page("studies", study, "preregistration")
+
+
+def download(study: str, name: str) -> str:
+    return folder("studies", study, name)
+
+
+def entry(index: int) -> str:
+    return f"{page(*numbered('ledger', index // LEDGER_ROWS))}#entry-{index}"
+
+
+def stored(digest: str) -> str:
+    return f"ledger/{file_path(digest)}"

@@ -1,0 +1,60 @@
+"""Every generated file of a site, from a verified ledger."""
+
+import json
+from collections.abc import Iterator
+from importlib.resources import files
+from uuid import UUID
+
+from ams.records.describe import describe
+from ams.registry.source import ENTRIES_PER_FILE
+from ams.site import addresses
+from ams.site.standard import standard_files
+from ams.site.studies import StudyView
+from ams.site.view import File, SiteView
+from ams.tlog.merkle import Tree
+
+THEME = ".theme"
+STUDIES_PER_PAGE, CORRECTIONS_IN_FEED, ON_FRONT_PAGE = 200, 200, 8
+
+
+def site_files(site: SiteView) -> Iterator[File]:
+    yield addresses.folder(THEME, "main.html"), site.render("theme.html.j2").encode()
+    yield from _assets()
+    studies = [StudyView(site, name) for name in reversed(site.state.studies)]
+    for study in studies:
+        yield from study.files()
+    auditors = [study for study in studies if study.protocol]
+    home = site.render("home.html.j2", auditors=auditors, studies=studies, most=ON_FRONT_PAGE)
+    yield addresses.folder(THEME, "home.html"), home.encode()
+    yield from site.paged("auditors", "Error rates", auditors, STUDIES_PER_PAGE)
+    yield from site.paged("preregistrations", "Preregistrations", studies, STUDIES_PER_PAGE, studies=studies)
+    yield from standard_files(site)
+    yield from site.paged("comments", "Comments", list(site.discussion.threads.values()), addresses.COMMENTS_PER_PAGE)
+    yield site.page(addresses.page("corrections"), "Corrections", "corrections.md.j2")
+    yield addresses.folder("corrections", "feed.xml"), _feed(site)
+    yield from site.paged("ledger", "Ledger", site.ledger.entries, addresses.LEDGER_ROWS, describe=describe)
+    yield addresses.folder("ledger", "subtrees.json"), _subtrees(site)
+
+
+def _assets() -> Iterator[File]:
+    assets = sorted((files("ams.site") / "assets").iterdir(), key=lambda asset: asset.name)
+    yield addresses.folder("site.css"), b"\n".join(each.read_bytes() for each in assets if each.name.endswith(".css"))
+    yield from ((addresses.folder(each.name), each.read_bytes()) for each in assets if each.name.endswith(".js"))
+
+
+def _feed(site: SiteView) -> bytes:
+    latest = sorted(site.cases, key=lambda case: -case.entries[-1].index)[:CORRECTIONS_IN_FEED]
+    updated = max(entry.time for entry in (site.state.opening, *(case.entries[-1] for case in latest)))
+    root = site.url or "../../"
+    return site.render("feed.xml.j2", root, cases=latest, updated=updated, urn=lambda id: UUID(id[:32]).urn).encode()
+
+
+def _subtrees(site: SiteView) -> bytes:
+    """The root of each file of entries. With one such file, they make the inclusion proof of any entry in it."""
+    roots = []
+    for start in range(0, site.size, ENTRIES_PER_FILE):
+        tree = Tree()
+        for entry in site.ledger.entries[start : start + ENTRIES_PER_FILE]:
+            tree.append(bytes.fromhex(entry.id))
+        roots.append(tree.root(len(tree)).hex())
+    return json.dumps(roots).encode()

@@ -1,0 +1,136 @@
+"""What every page may draw on: one verified ledger, indexed, and the way to turn a template into a file."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import PurePosixPath
+from typing import TypeVar
+
+from markupsafe import Markup
+
+from ams.errors import BadInputError
+from ams.records import kinds as k
+from ams.records.entry import Entry
+from ams.registry.claims import moment
+from ams.registry.comments import Discussion, Thread
+from ams.registry.corrections import Case, cases
+from ams.registry.settings import Settings
+from ams.registry.standard import editions
+from ams.registry.verify import Verified
+from ams.scoring import display
+from ams.site import addresses
+from ams.site.environment import render
+from ams.tlog.identity import fingerprint
+
+T = TypeVar("T")
+File = tuple[str, bytes]  # Its path under docs/, and its content.
+_SITE_URL = re.compile(r"https?://[A-Za-z0-9._~:/%-]+")
+_HARMLESS_SUFFIXES = (".csv", ".json", ".md", ".pdf", ".toml", ".txt", ".xlsx", ".zip")
+
+
+def in_pages(rows: Sequence[T], size: int) -> list[Sequence[T]]:
+    """At least one page, so that the navigation always has somewhere to go."""
+    return [rows[start : start + size] for start in range(0, max(len(rows), 1), size)]
+
+
+def _link(root: str, address: str) -> Markup:
+    return Markup(root + address)
+
+
+def _day(time: datetime) -> str:
+    return f"{time.astimezone(UTC):%Y-%m-%d}"
+
+
+def _saved_as(stem: str, file_name: str) -> str:
+    suffix = PurePosixPath(file_name).suffix.lower()
+    return stem + suffix if suffix in _HARMLESS_SUFFIXES else stem
+
+
+class SiteView:
+    def __init__(self, verified: Verified, settings: Settings, at: datetime) -> None:
+        if settings.url and not _SITE_URL.fullmatch(settings.url):
+            raise BadInputError(
+                "ams.toml", "`url` is not a site's address", "Write it like https://example.org/audits/."
+            )
+        self.verified, self.ledger, self.state, self.at = verified, verified.ledger, verified.ledger.state, at
+        self.title = settings.title or self.state.origin
+        self.url = settings.url and settings.url.rstrip("/") + "/"
+        self.calendar = settings.calendar
+        self.size = len(self.ledger.entries)
+        self.publisher = fingerprint(self.state.publisher)
+        self.opening: k.Open = self.state.opening.body
+        self.closing = self.state.all(k.Close)[-1] if self.state.closed else None
+        self.editions = editions(self.state)
+        self.restatement = addresses.page("standard", "restatement") if self.editions else addresses.page("standard")
+        self.discussion = Discussion(self.ledger)
+        self._comment_places = {comment: place for place, comment in enumerate(self.discussion.threads)}
+        self.cases = cases(self.state)
+        self._cases_about: dict[str | None, list[Case]] = defaultdict(list)
+        for case in self.cases:
+            self._cases_about[case.body.about].append(case)
+
+    @property
+    def corrections_summary(self) -> str:
+        late = sum("late" in case.standing(self.at) for case in self.cases)
+        return f"{len(self.cases):,} logged, {sum(not case.body.fixed for case in self.cases):,} open, {late:,} late."
+
+    def cases_about(self, entries: Iterable[Entry[k.Body]]) -> list[Case]:
+        found = [case for entry in entries for case in self._cases_about.get(entry.id, ())]
+        return sorted(found, key=lambda case: case.number)
+
+    def threads_on(self, topics: Iterable[str]) -> list[Thread]:
+        found = [thread for topic in topics for thread in self.discussion.on.get(topic, ())]
+        return sorted(found, key=lambda thread: thread.entry.index)
+
+    def topic_name(self, on: str) -> str:
+        if not (entry := self.state.entries.get(on)):
+            return "the standard" if on == "standard" else on.replace("-", " ")
+        if isinstance(entry.body, k.StudyBody):
+            return f"entry {entry.index} ({entry.body.kind}) of {entry.body.study}"
+        if isinstance(entry.body, k.Standard):
+            return f"version {entry.body.version} of the standard"
+        return self.ledger.place(entry)
+
+    def topic_address(self, on: str) -> str:
+        if not (entry := self.state.entries.get(on)):
+            if on == "standard":
+                return addresses.page("standard")
+            return f"{self.restatement}#{on}"
+        return self.address_of(entry) or addresses.entry(entry.index)
+
+    def address_of(self, entry: Entry[k.Body]) -> str | None:
+        """The page that shows more of an entry than the ledger's page does."""
+        match body := entry.body:
+            case k.Scored() | k.Grade() | k.Replay() | k.Repaired() | k.Output():
+                return addresses.error_rates(body.study)
+            case k.StudyBody():
+                return addresses.preregistration(body.study)
+            case k.Standard():
+                return addresses.page("standard", body.version)
+            case k.Comment():
+                return self.comment_address(self.discussion.threads[entry.id])
+            case k.Correction():
+                return f"{addresses.page('corrections')}#{'log' if body.updates else f'correction-{entry.index}'}"
+        return None
+
+    def comment_address(self, thread: Thread) -> str:
+        number = self._comment_places[thread.entry.id] // addresses.COMMENTS_PER_PAGE
+        return f"{addresses.page(*addresses.numbered('comments', number))}#comment-{thread.entry.index}"
+
+    def render(self, template: str, root: str = "", /, **values: object) -> Markup:
+        """`root` leads from the page to the site's root."""
+        helpers = {"to": partial(_link, root), "day": _day, "moment": moment, "saved_as": _saved_as}
+        return render(template, site=self, at=addresses, display=display, **helpers, **values)
+
+    def page(self, address: str, title: str, template: str, /, **values: object) -> File:
+        """`title` is built from constants and validated names alone: the theme un-escapes it."""
+        content = self.render(template, "../" * address.count("/"), page_title=Markup(title), **values)
+        return address.removesuffix(".html") + ".md", content.encode()
+
+    def paged(self, section: str, title: str, rows: Sequence[object], size: int, /, **values: object) -> Iterator[File]:
+        pages = in_pages(rows, size)
+        links = [addresses.page(*addresses.numbered(section, number)) for number in range(len(pages))]
+        for number, some in enumerate(pages):
+            yield self.page(links[number], title, f"{section}.md.j2", rows=some, pages=links, number=number, **values)
