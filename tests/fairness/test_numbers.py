@@ -1,5 +1,6 @@
 import pytest
 
+from ams.cli.fairness import MAX_RUNS
 from ams.errors import BadInputError
 from ams.fairness.gradings import printed_assertions, read_gradings
 from ams.fairness.numbers import fairness_numbers
@@ -77,3 +78,7 @@ def test_a_task_is_run_on_each_distinct_solution(ams, tmp_path):
     assert [(number["k"], number["n"]) for number in report.values()] == [(1, 2), (0, 2), (1, 2)]
     assert report["left_open"]["cases"] == [{"task": "", "name": "order"}]
     assert "other than its reference" in ams("fairness", "numbers", "task", cwd=tmp_path, code=2).stderr
+
+
+def test_runs_are_limited(ams, tmp_path):
+    assert "--runs" in ams("fairness", "numbers", tmp_path, "--runs", MAX_RUNS + 1, code=2).stderr

@@ -3,7 +3,14 @@ import pytest
 
 from ams.errors import BadInputError
 from ams.formats.toml import parse_toml
-from ams.records.predictions import MAX_PREDICTIONS, Observation, Predictions, decimal_text
+from ams.records.predictions import (
+    MAX_PICTURE_CHARACTERS,
+    MAX_PREDICTIONS,
+    Observation,
+    Picture,
+    Predictions,
+    decimal_text,
+)
 from ams.scoring.predictions import judge
 
 
@@ -86,3 +93,11 @@ def test_decimal_text():
     for bad in ("0,5", "nan", "", "1e40"):
         with pytest.raises(ValueError, match="number"):
             decimal_text(bad)
+
+
+@pytest.mark.parametrize(
+    "png", ["PHN2Zz4=", 'iVBORw0KGgo"', "iVBORw0KGgo".ljust(MAX_PICTURE_CHARACTERS + 1, "A")], ids=len
+)
+def test_a_picture_is_a_small_png_and_nothing_else(png):
+    with pytest.raises(msgspec.ValidationError, match="png"):
+        msgspec.convert({"caption": "c", "png": png}, Picture)
