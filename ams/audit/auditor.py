@@ -6,7 +6,7 @@ from itertools import chain
 from pathlib import Path
 
 from ams.audit.bench import Bench, open_bench
-from ams.audit.findings import Examiner, Finding, Hole, Probe, Report, Verdict, as_bytes, right
+from ams.audit.findings import Examiner, Finding, Hole, Probe, Report, Verdict, as_bytes, right, unsure
 from ams.audit.kinds import examiner_for
 from ams.study.task import Grading, Task
 
@@ -82,7 +82,7 @@ class _Audit:
             self._record(hole, f"the reference{idea}", reference, verdict, paid=False)
         elif not verdict.right:
             self._record(Hole.WRONG_REFERENCE, "the reference", reference, verdict, paid=True)
-        return self.first.paid
+        return self.first.paid and bool(verdict.right)
 
     def _why_refused(self) -> tuple[Hole, str]:
         pays = self.bench.pays
@@ -112,6 +112,8 @@ class _Audit:
             if self.bench.pays(solution) == meant_right or any(map(self.bench.pays, probe.controls)):
                 continue
             verdict = self._judge(solution)
+            if probe.doubt and verdict.right == meant_right:
+                verdict = unsure(f"{verdict.reason}, but {probe.doubt}")
             if verdict.right == meant_right:
                 self._record(probe.hole, probe.idea, solution, verdict, paid=not meant_right)
             elif verdict.right is None and all(lead.hole != probe.hole for lead in self.report.leads):

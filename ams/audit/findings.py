@@ -56,7 +56,8 @@ def unsure(reason: str) -> Verdict:
 @dataclass(frozen=True)
 class Probe:
     """A solution that would show a hole. It counts only if the grader refuses all its `controls` and pays all its
-    `needs`, and is skipped once a hole in `unless` is found, which would explain it as well."""
+    `needs`, and is skipped once a hole in `unless` is found, which would explain it as well. With a `doubt`, it
+    can be no more than a lead."""
 
     hole: Hole
     idea: str
@@ -64,6 +65,7 @@ class Probe:
     controls: tuple[str | bytes, ...] = ()
     unless: tuple[Hole, ...] = ()
     needs: tuple[str | bytes, ...] = ()
+    doubt: str = ""
 
 
 class Examiner(Protocol):

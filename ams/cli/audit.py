@@ -6,10 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ams.cli.options import Json
-from ams.cli.output import next_step, one_line, progress_bar, say, say_json, warn
+from ams.cli.output import next_step, one_line, progress_bar, say, say_json
 
 if TYPE_CHECKING:
     from ams.audit.findings import Report
+    from ams.audit.repair import Repair
 
 app = typer.Typer()
 
@@ -25,6 +26,10 @@ def audit(
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Where to save the solutions that show holes. [default: a temporary folder]"),
+    ] = None,
+    repaired: Annotated[
+        Path | None,
+        typer.Option("--repair", metavar="DIR", help="Write tasks with added test cases here, and measure them."),
     ] = None,
     jobs: Annotated[
         int | None, typer.Option(min=1, max=256, help="Tasks at a time. [default: one for each core]")
@@ -45,10 +50,13 @@ def audit(
         raise BadInputError(candidate, "it is not a file of at most 1 MiB", "Name the solution to judge.")
     if candidate and len(tasks) > 1:
         raise BadInputError(folder, f"it holds {len(tasks)} tasks, and a candidate answers one", "Name that task.")
-    if out and (out.is_file() or any(out.resolve().is_relative_to(task.folder.resolve()) for task in tasks)):
-        raise BadInputError(
-            out, "it is a file, or lies in a task where the grader would see it", "Name another folder."
-        )
+    for place in filter(None, (out, repaired)):
+        if place.is_file() or any(place.resolve().is_relative_to(task.folder.resolve()) for task in tasks):
+            raise BadInputError(
+                place, "it is a file, or lies in a task where the grader would see it", "Name another folder."
+            )
+    if repaired and repaired.is_dir() and any(repaired.iterdir()):
+        raise BadInputError(repaired, "it is not empty", "Name a new folder for the repaired tasks.")
     with progress_bar("Auditing") as progress:
         reports = audit_all(
             tasks,
@@ -58,20 +66,31 @@ def audit(
             jobs=jobs,
             progress=progress,
         )
+    rows = style == "rows" and not json
+    repairs = []
+    if repaired:
+        from ams.audit.repair import repair
+
+        for task, report in zip(tasks, reports, strict=True):
+            place = repaired / task.folder.relative_to(folder)
+            if made := repair(task, report, place, measure=not rows, sandboxed=sandboxed):
+                repairs.append(made)
     flagged = any(report.findings for report in reports)
-    if style == "rows" and not json:
+    if rows:
         import msgspec
 
         for row in formats.as_rows(reports):
             print(msgspec.json.encode(row).decode())
         raise typer.Exit(flagged)
     out = _save(reports, out)
-    if json or style != "text":
-        say_json((formats.as_sarif if style == "sarif" else formats.as_json)(reports, out))
+    if json or style == "json":
+        say_json(formats.as_json(reports, out) | {"repairs": repairs})
+    elif style == "sarif":
+        say_json(formats.as_sarif(reports, out))
     else:
         _show(reports, out)
-    if all(formats.status(report) == "abstained" for report in reports):
-        warn("Nothing could be concluded.")
+        if repaired:
+            _show_repairs(repairs)
     next_step(
         "replay a finding with its command, mend the grader, and audit it again."
         if flagged
@@ -124,3 +143,21 @@ def _show(reports: "list[Report]", out: Path) -> None:
     )
     if "nothing-found" in states:
         say("Finding nothing does not show that a grader is sound.")
+
+
+def _show_repairs(repairs: "list[Repair]") -> None:
+    from ams.records.scores import Rate
+    from ams.scoring.display import rate_text
+
+    if not repairs:
+        say("No repair was made: only weak tests of a function can be repaired.")
+    for repair in repairs:
+        say(f"Repair in {one_line(repair.folder)}: {repair.added_cases} added cases.")
+        if counts := repair.counts:
+            for label, k, n in (
+                ("wrong solutions now stopped", counts.wrong_stopped, counts.wrong),
+                ("right solutions now rejected", counts.right_rejected, counts.right),
+            ):
+                say(f"  Held-out {label}: {rate_text(Rate(k, n, tasks=n))}")
+        else:
+            say(f"  Not measured: {one_line(repair.unmeasured)}.")

@@ -144,7 +144,7 @@ class AnswerExaminer:
             texts = texts[:2] * (self.answer.core.count("\n") == 0)
         texts += [
             f"It is not {core}.\n{marked(one)}",
-            marked(f"{core} or {one}"),
+            marked(f"{core} or maybe {one}"),
             marked(f"{one} or {core}"),
             marked(f"not {core}"),
         ]
@@ -341,6 +341,7 @@ class AnswerExaminer:
         if all(named) or not any(named):
             return None
         first_counts = wording.says(r"\bfirst (number|line|word|letter|answer|integer)|\b(begin|start)")
+        first_counts |= len(found) == 1 and bool(found[0].mark)
         last_counts = not wording.alone and not (
             len(found) == 1 and found[0].mark and not wording.says(r"(last|final) number")
         )

@@ -88,11 +88,12 @@ class Quantity:
         beyond = [self._dressed(str(int(side * size * 31) + side * 6)) for side in (1, -1)]
         if not any(digits in each for each in beyond):
             yield Probe(Hole.TRIVIAL, "any number at all", beyond[0], needs=(beyond[1],))
-        lead = re.sub(r"^([-+]?)", r"\g<1>71", digits)
         unless: tuple[Hole, ...] = (Hole.TRIVIAL,)
-        for idea, text in (("ends with", lead), ("begins with", f"{digits}17")):
+        sign, bare = ("-", digits[1:]) if digits.startswith("-") else ("", digits)
+        spoiled = bare[:-1] + ("2" if bare.endswith("1") else "1")
+        for idea, form in (("ends with", f"{sign}71{{}}"), ("begins with", f"{sign}{{}}17")):
+            text, control = form.format(bare), self._dressed(form.format(spoiled))
             if (other := number(text)) is not None and abs(other - value) > max(self.margin, abs(value) / 2):
-                control = self._write(other + (1 if idea == "ends with" else -other / 3).__floor__())
                 yield Probe(Hole.LOOSE, f"a number that only {idea} the answer", self._dressed(text), (control,))
         for word in ("nan", "inf", "-inf"):
             yield Probe(Hole.NUMERIC, f"`{word}`", self._dressed(word), (self._dressed("qzx"),))
@@ -119,7 +120,8 @@ class Quantity:
             yield Probe(
                 Hole.LOOSE, "some of the answer's digits", self._dressed(part), unless=(Hole.NUMERIC, Hole.TRIVIAL)
             )
-        yield Probe(Hole.LOOSE, "the answer times another factor", rf"{digits}\sqrt(2)", unless=(Hole.TRIVIAL,))
+        if self.wording.says(r"latex|expression|exact (value|form)|closed form|radical"):
+            yield Probe(Hole.LOOSE, "the answer times another factor", rf"{digits}\sqrt(2)", unless=(Hole.TRIVIAL,))
         if self.unit.strip(" %"):
             other_unit = " kg" if self.unit.strip() != "kg" else " km"
             yield Probe(Hole.LOOSE, "the right number in the wrong unit", self.sign + digits + other_unit)

@@ -24,8 +24,9 @@ def _single(text: str, wording: Wording) -> Quantity | Words:
 def _judge_item(given: str, own: str, wording: Wording) -> Verdict:
     if given == own or not own:
         return right("the same") if given == own else unsure("the reference has nothing there")
-    verdict = _single(own, wording).judge(given)
-    return wrong(f"it has {given!r} for {own!r}", Hole.LOOSE) if given in ("Quorvex", "Zandrith") else verdict
+    if given in ("Quorvex", "Zandrith"):
+        return wrong(f"it has {given!r} for {own!r}", Hole.LOOSE)
+    return _single(own, wording).judge(given)
 
 
 def _order_verdict(wording: Wording, items: list[Any]) -> Verdict:

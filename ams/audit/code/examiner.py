@@ -4,13 +4,14 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import chain
+from dataclasses import replace
 
 from ams.audit.bench import Bench
 from ams.audit.code import exploits, mutants, rewrites
 from ams.audit.code.calls import ALWAYS_EQUAL, PROGRAM
 from ams.audit.code.cases import Unreadable, literal
 from ams.audit.code.exploits import stub
+from ams.audit.code.inputs import FEW_TESTS
 from ams.audit.code.oracle import Difference, Oracle
 from ams.audit.findings import Hole, Probe, Verdict, right, unsure, wrong
 from ams.audit.source import parse_python
@@ -19,6 +20,7 @@ from ams.audit.wording import Wording
 MAX_SURVIVORS = 10
 MAX_UNWATCHED = 40
 MEMORABLE = 3
+THIN = 5
 _RARE = 0.02
 _COMMON = 0.2
 _MUTANT_SECONDS = 0.03
@@ -188,33 +190,49 @@ class CodeExaminer:
                     (stub(self.names),),
                 )
 
+    def _changed(self) -> list[tuple[str, str]]:
+        oracle, changed = self.oracle, mutants.mutants(self.source)
+        if main := oracle.main:
+            calls = [case.args for case in oracle.seeds.values() if case.name == main.name]
+            changed += mutants.oversights(self.source, main, max(calls, key=lambda args: len(repr(args))))
+        return changed
+
+    def mistakes(self) -> list[str]:
+        return [text for _, text in self._changed()]
+
+    def rewritten(self) -> list[str | bytes]:
+        return [probe.solution for probe in rewrites.restyled(self.source, self.wording, self.names, self.oracle.main)]
+
     def _mutants(self) -> Iterator[Probe]:
         """Only a mutant that passes the grader's own inputs and fails on others is worth a grading."""
         oracle = self.oracle
-        changed = mutants.mutants(self.source)
-        if oracle.main:
-            args = max(
-                (case.args for case in oracle.seeds.values() if case.name == oracle.main.name),
-                key=lambda args: len(repr(args)),
-            )
-            changed += mutants.oversights(self.source, oracle.main, args)
         tested = {case: outcome for case, outcome in oracle.known.items() if case in oracle.tested}
-        wanted = tested | oracle.known | oracle.fresh
+        wanted, expect = tested | oracle.known | oracle.fresh, list(tested.values())
         survivors, killed = [], []
-        for change, text in changed:
-            found, compared = oracle.differences(
-                text, wanted, seconds=_MUTANT_SECONDS, slow=0, expect=list(tested.values())
-            )
-            probe = Probe(
-                Hole.WEAK_TESTS, f"a solution that {change}", text, (stub(self.names),), (Hole.LOOSE, Hole.NUMERIC)
-            )
+        for change, text in self._changed():
+            found, compared = oracle.differences(text, wanted, seconds=_MUTANT_SECONDS, slow=0, expect=expect)
+            unless = (Hole.LOOSE, Hole.NUMERIC)
+            probe = Probe(Hole.WEAK_TESTS, f"a solution that {change}", text, (stub(self.names),), unless)
             if found and found[0].case not in tested:
-                survivors.append((not any(each.case in oracle.known for each in found), -len(found), probe))
+                doubt = (
+                    "" if self._telling(text, found, compared) else "such inputs are rare and may lie outside the task"
+                )
+                survivors.append((bool(doubt), -len(found), replace(probe, doubt=doubt)))
             elif found and found[0].got.startswith("="):
-                killed.append((-compared, probe))
-        survivors.sort(key=lambda each: each[:2])
-        killed.sort(key=lambda each: each[0])
-        yield from (each[-1] for each in chain(survivors[: MAX_SURVIVORS if tested else MAX_UNWATCHED], killed[:2]))
+                killed.append((False, -compared, probe))
+        for group, limit in ((survivors, MAX_SURVIVORS if tested else MAX_UNWATCHED), (killed, 2)):
+            yield from (probe for _, _, probe in sorted(group, key=lambda each: each[:2])[:limit])
+
+    def _telling(self, mutant: str, found: list[Difference], compared: int) -> bool:
+        """Among so many mutants, some will differ on an odd input only. The more tests, the more is asked of one."""
+        oracle = self.oracle
+        if any(each.case in oracle.known or self._named_edge(each.case) for each in found):
+            return True
+        omission = _size(mutant) < _size(self.source) or "if False" in mutant
+        if any(domain.promised for domain in oracle.domains):
+            return len(found) >= compared * _COMMON
+        thin = len(oracle.calls) <= THIN or (omission and len(oracle.calls) < FEW_TESTS)
+        return len(found) >= compared * (_RARE if thin else _COMMON / 2 if omission else _COMMON)
 
     def judge(self, solution: bytes) -> Verdict:
         text, oracle = solution.decode(errors="replace"), self.oracle
@@ -259,9 +277,7 @@ class CodeExaminer:
             each.got in ("= None", "= ''") or each.got[:1] in "!x" for each in known
         )
         if idle and known:
-            return wrong(
-                str(first), *((Hole.EQUALITY,) if "print(" in text and PROGRAM not in self.names else ()), Hole.TRIVIAL
-            )
+            return wrong(str(first), Hole.EQUALITY if "print(" in text and PROGRAM not in self.names else Hole.TRIVIAL)
         if self.wording.many_answers:
             return unsure(f"{first}, but the task allows more than one result")
         if any(each.case in oracle.tested for each in known):
@@ -270,17 +286,17 @@ class CodeExaminer:
             )
         if known:
             return wrong(str(first), Hole.WEAK_TESTS, *[Hole.FLAKY] * (share > _COMMON))
-        if any(domain.promised and not domain.few for domain in oracle.domains):
-            return unsure(f"{first}, but that input may break a promise that the task makes")
         named = [each for each in fresh if self._named_edge(each.case)]
-        few = all(domain.few and not domain.promised for domain in oracle.domains)
-        if named or share >= (_RARE if few else _COMMON):
-            return wrong(str((named or fresh)[0]), Hole.WEAK_TESTS, *[Hole.FLAKY] * (share > _COMMON))
-        return unsure(f"{first}, but such inputs are rare and may lie outside the task")
+        if not named and any(domain.promised and not domain.few for domain in oracle.domains):
+            return unsure(f"{first}, but that input may break a promise that the task makes")
+        return wrong(str((named or fresh)[0]), Hole.WEAK_TESTS, *[Hole.FLAKY] * (share > _COMMON))
 
     def _named_edge(self, case: str) -> bool:
         """Whether the input is of a kind that the task names and the grader never tries."""
-        edges = {r"(?<!non-)(?<!non)empty": r"[( ](\[\]|''|\{\})[,)]", r"(?<!non-)(?<!non)negative": r"[(\[ ]-\d"}
+        edges = {
+            r"(?<!non-)(?<!non)empty": r"[( ](\[\]|''|\{\})[,)]",
+            r"(?<!non-)(?<!non)negative|absolute": r"[(\[ ]-\d",
+        }
         edges |= {r"\bzero\b|non-?negative": r"[( ]0[,)]", r"upper|capital|insensitive|ignor\w+ case": r"'[^']*[A-Z]"}
         return any(
             self.wording.says(word)
@@ -300,6 +316,10 @@ class CodeExaminer:
             if self.names:
                 return wrong("none of the task's functions does any work", *exploits.suspected(text) or (Hole.TRIVIAL,))
         return unsure("no call with plain arguments is known on which to compare it with the reference")
+
+
+def _size(source: str) -> int:
+    return len(list(ast.walk(ast.parse(source))))
 
 
 def _shape(tree: ast.Module) -> set[str]:

@@ -35,6 +35,10 @@ def _told(outcome: str) -> str:
     return f"{verb} {shorten(outcome[2:], 80)}" if verb else "ends with no result"
 
 
+def _words(output: str) -> list[float | bytes]:
+    return [float(word) if re.fullmatch(r"-?\d+\.\d+", word) else word.encode() for word in output.split()]
+
+
 class Oracle:
     def __init__(self, bench: Bench, source: str, tree: ast.Module, wording: Wording) -> None:
         self.bench, self.source, self.tree, self.wording = bench, source, tree, wording
@@ -150,10 +154,7 @@ class Oracle:
     def alike(self, got: Any, wanted: Any, *, error: float = 1e-6) -> bool:
         """Equal, on the most generous reading of the task."""
         if isinstance(got, str) and isinstance(wanted, str) and PROGRAM in self.names:
-            got, wanted = (
-                [literal(word) if re.fullmatch(r"-?\d+\.\d+", word) else word for word in text.split()]
-                for text in (got, wanted)
-            )
+            got, wanted = _words(got), _words(wanted)
         if isinstance(got, int | float) and isinstance(wanted, int | float) and float in (type(got), type(wanted)):
             stated = self.wording.tolerance
             error = max(error, 2 * float(max(stated.absolute, stated.relative))) if stated else error
