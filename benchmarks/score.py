@@ -13,7 +13,7 @@ import tempfile
 import time
 from pathlib import Path
 
-SIZES = {3_000: 7, 100_000: 3, 1_000_000: 3}  # items: rounds
+RACES = (3_000, False, 7), (1_000_000, False, 3), (1_000_000, True, 3)  # items, whether they share tasks, rounds
 SARIF_BYTES = 200_000_000
 CLASSES = [f"class-{number}" for number in range(12)]
 PEER = """
@@ -42,15 +42,15 @@ def timed(*line):
     return time.perf_counter() - start, usage.ru_maxrss / 1024, json.loads(printed)
 
 
-def ams_score(key, findings, *more):
-    return timed(sys.executable, "-m", "ams", "score", "--json", "--key", key, "--findings", findings, *more)
+def ams_score(key, findings):
+    return timed(sys.executable, "-m", "ams", "score", "--json", "--key", key, "--findings", findings)
 
 
-def write_tables(folder, items):
-    chance, key, findings = random.Random(items), ["item,kind,class\n"], []
+def write_tables(folder, items, tasks=False):
+    chance, key, findings = random.Random(items), ["item,kind,class" + ",task" * tasks + "\n"], []
     for number in range(items):
         item, hole, name = f"BenchmarkTest{number:07}", chance.random() < 0.5, chance.choice(CLASSES)
-        key.append(f"{item},{'planted' if hole else 'clean'},{name}\n")
+        key.append(f"{item},{'planted' if hole else 'clean'},{name}" + f",task-{number // 4}" * tasks + "\n")
         said = name if chance.random() < 0.8 else chance.choice(CLASSES)
         findings.append(f"{item},flagged,{said}\n" if chance.random() < (0.7 if hole else 0.2) else f"{item},clean,\n")
     chance.shuffle(findings)
@@ -59,8 +59,8 @@ def write_tables(folder, items):
     return folder / "key.csv", folder / "findings.csv"
 
 
-def race(folder, items, rounds):
-    files = write_tables(folder, items)
+def race(folder, items, tasks, rounds):
+    files = write_tables(folder, items, tasks)
     peer_python = os.environ.get("PEER_PYTHON", sys.executable)
     runs = [(ams_score(*files), timed(peer_python, "-c", PEER, *files)) for _ in range(rounds + 1)][1:]
     (*_, score), (*_, table) = runs[0]
@@ -68,7 +68,8 @@ def race(folder, items, rounds):
     assert ours == {row["class"]: (row["k"], row["n"]) for row in table if row["kind"] == "planted"}
     assert score["false_alarms"]["clean"]["k"] == sum(row["k"] for row in table if row["kind"] == "clean")
     mine, peer = (statistics.median(run[side][0] for run in runs) for side in (0, 1))
-    print(f"{items:>9,} items: ams {mine:.2f} s, pandas {peer:.2f} s, {peer / mine:.1f} times as fast", flush=True)
+    label = f"{items:>9,} items" + " in tasks of 4, which pandas ignores" * tasks
+    print(f"{label}: ams {mine:.2f} s, pandas {peer:.2f} s, {peer / mine:.1f} times as fast", flush=True)
 
 
 def large_sarif(folder, items=100_000):
@@ -95,6 +96,6 @@ def large_sarif(folder, items=100_000):
 if __name__ == "__main__":
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # the first round, which is not counted, compiles
     with tempfile.TemporaryDirectory() as scratch:
-        for size, count in SIZES.items():
-            race(Path(scratch), size, count)
+        for each in RACES:
+            race(Path(scratch), *each)
         large_sarif(Path(scratch))

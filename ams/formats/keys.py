@@ -19,7 +19,7 @@ from ams.scoring.classes import folded
 from ams.scoring.findings import may_repeat, shown
 from ams.scoring.key import COLUMNS, IS_HOLE, Key
 
-MAX_NAMES = 2_000  # of classes, and of sources
+MAX_NAMES = 2_000  # of classes, of sources and of benchmarks
 MAX_NAME_CHARACTERS = 300
 _OF_THE_ITEM = ("task", "benchmark", "path")
 _SPAN = r"[0-9]{1,9}(?:-[0-9]{1,9})?"
@@ -39,12 +39,11 @@ def read_key_file(path: Path) -> Key:
 def key_from_table(cells: pl.DataFrame, name: str) -> Key:
     if not cells.height:
         raise BadInputError(name, "it has no rows", "A key has one row for each hole or control.")
-    spellings = {column: _spellings(cells[column], name) for column in ("class", "source")}
+    spellings = {column: _spellings(cells[column], name) for column in ("class", "source", "benchmark")}
     frame = cells.with_columns(
         as_words(cells["kind"], {kind: kind for kind in KINDS}, pl.Enum(KINDS)),
         _modes(cells["mode"]),
         *(pl.col(column).replace(one) for column, one in spellings.items() if len({*one.values()}) < len(one)),
-        *(_one_spelling(column) for column in ("task", "benchmark") if cells[column].count()),
         *([_tidy_lines()] if cells["lines"].count() else []),
     )
     for fault in _row_faults(cells, frame):
@@ -59,9 +58,7 @@ def key_from_table(cells: pl.DataFrame, name: str) -> Key:
         given = [column for column in _OF_THE_ITEM if 0 < frame[column].count() < frame.height]
         frame = frame.with_columns(pl.col(column).drop_nulls().first().over("item_no") for column in given)
         names = frame.filter(pl.col("item_no").is_first_distinct())
-    task = pl.coalesce("task", "item")
-    task_no = pl.first("item_no").over(task) if frame["task"].count() else pl.col("item_no")
-    frame = frame.with_columns(task=task, task_no=task_no).select(*COLUMNS, "item_no", "task_no")
+    frame = _with_tasks(frame).select(*COLUMNS, "item_no", "task_no")
     names = names.select(name="item", path="path", item_no="item_no")
     return Key(name, frame, names, tuple(sorted({*spellings["class"].values()})), frame.height)
 
@@ -76,7 +73,7 @@ def _spellings(cells: pl.Series, name: str) -> dict[str, str]:
     counts = cells.to_frame().group_by(cells.name).len().drop_nulls() if cells.count() else pl.DataFrame()
     if counts.height > MAX_NAMES:
         cause = f"its `{cells.name}` column has more than {MAX_NAMES:,} values, the limit"
-        raise BadInputError(name, cause, "They are all published, so name groups of items, not single ones.")
+        raise BadInputError(name, cause, "Name groups of items, not single ones.")
     ranked = [spelt for spelt, _ in sorted(counts.rows(), key=lambda pair: (pair[1], pair[0]))]
     if long := [spelt for spelt in ranked if len(spelt) > MAX_NAME_CHARACTERS]:
         cause = f"the {cells.name} {shown(long[0])} has more than {MAX_NAME_CHARACTERS} characters, the limit"
@@ -85,8 +82,13 @@ def _spellings(cells: pl.Series, name: str) -> dict[str, str]:
     return {spelt: chosen[folded(spelt)] for spelt in ranked}
 
 
-def _one_spelling(column: str) -> pl.Expr:
-    return pl.first(column).over(pl.col(column).str.to_lowercase())
+def _with_tasks(frame: pl.DataFrame) -> pl.DataFrame:
+    """Tasks that differ only in case are one task, numbered and spelt as its first row is."""
+    if not frame["task"].count():
+        return frame.with_columns(task="item", task_no="item_no")
+    task = pl.coalesce("task", "item")
+    frame = frame.with_columns(task=task, task_no=pl.min("item_no").over(task.str.to_lowercase()))
+    return frame.with_columns(pl.col("task").gather("task_no"))
 
 
 def _modes(cells: pl.Series) -> pl.Series | pl.Expr:
@@ -125,7 +127,7 @@ def _item_faults(frame: pl.DataFrame) -> Iterator[Fault]:
     frame = frame.filter(pl.col("item_no").is_duplicated())
     checks = [
         (
-            pl.col(column).drop_nulls().n_unique().over("item_no") > 1,
+            pl.col(column).str.to_lowercase().drop_nulls().n_unique().over("item_no") > 1,
             f"has more than one {column}",
             f"Give all rows of an item the same {column}.",
         )

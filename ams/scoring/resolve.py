@@ -107,7 +107,10 @@ def unmapped(runs: Sequence[Resolved]) -> tuple[Counter[str], Counter[str]]:
 
 def _with_items(key: Key, findings: Findings) -> tuple[pl.DataFrame, str]:
     """The findings with `item_no`, null outside the key; and the status of items that they do not mention."""
-    frame = findings.frame.join(key.names.select("name", "item_no"), on="name", how="left")
+    if findings.frame["name"].equals(key.names["name"]):  # one row for each item, in the key's order
+        frame = findings.frame.with_columns(key.names["item_no"])
+    else:
+        frame = findings.frame.join(key.names.select("name", "item_no"), on="name", how="left")
     loose = frame["is_path"] | frame["item_no"].is_null()
     if not loose.any():
         return frame, findings.others
