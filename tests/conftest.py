@@ -47,3 +47,40 @@ def ams():
         return Outcome(line, done.returncode, done.stdout, done.stderr)
 
     return run
+
+
+@pytest.fixture
+def lab(tmp_path):
+    from tests.lab import Lab
+
+    return Lab(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def authority(tmp_path_factory):
+    from tests.servers import Authority, serving
+
+    made = Authority(tmp_path_factory.mktemp("authority"))
+    with serving(made.answer) as made.url:
+        yield made
+
+
+@pytest.fixture
+def online(tmp_path, authority, monkeypatch):
+    """A registry that stamps with a loopback authority and draws on a loopback beacon; `trust` believes both."""
+    from ams.registry import stamping
+    from ams.tlog.trust import Trust
+    from tests.lab import Lab
+    from tests.servers import Beacon, serving
+
+    made = Lab(tmp_path, offline=False)
+    made.beacon = Beacon()
+    made.trust = Trust({"loopback": authority.root.read_bytes()}, {made.beacon.chain: "loopback"})
+    monkeypatch.setattr(stamping, "sleep", lambda seconds: None)
+    with serving(made.beacon.answer) as url:
+        made.tables = {
+            "authorities": [{"name": "ours", "url": authority.url, "root": str(authority.root)}],
+            "beacon": {"url": url, "chain": made.beacon.chain, "lead": 120},
+        }
+        made.settings(**made.tables)
+        yield made

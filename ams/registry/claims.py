@@ -94,8 +94,10 @@ def judge_claims(checked: Checked, rule: Entry[k.Register], result: Entry[k.Body
     one_history, witnessed = _one_history(checked, result or rule)
     cautions = []
     if study and begun:
-        if earlier := [each for each in study.all(k.RuledBody) if each.index < rule.index]:
-            cautions.append(f"This rule is an amendment, written after the work of entry {earlier[0].index} began.")
+        if (first := study.all(k.RuledBody)[0]).index < rule.index:
+            cautions.append(f"This rule is an amendment, written after the work of entry {first.index} began.")
+        elif first.index < begun.index:
+            cautions.append(f"This is not the study's first attempt, which began at entry {first.index}.")
         if study.key_public_before(begun):
             cautions.append("The key was public before the run.")
         if isinstance(begun.body, k.Start) and begun.body.how == "not-blind":

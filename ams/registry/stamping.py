@@ -1,8 +1,8 @@
 """Get outside evidence of time for a registry: stamps, witnesses' cosignatures and beacon rounds."""
 
-import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from time import sleep, time
 
 from ams.errors import BadInputError, UnavailableError
 from ams.records import kinds as k
@@ -86,7 +86,7 @@ def future_round(registry: Registry) -> k.Round | None:
     beacon = registry.settings.beacon
     if registry.state.opening.body.offline or not beacon.enabled:
         return None
-    return k.Round(beacon.chain, beacon.chain.first_round_after(time.time() + beacon.lead))
+    return k.Round(beacon.chain, beacon.chain.first_round_after(time() + beacon.lead))
 
 
 def clear_to_begin(registry: Registry, rule: Entry[k.Register], *, unstamped: bool, needs_beacon: bool) -> str | None:
@@ -101,21 +101,21 @@ def clear_to_begin(registry: Registry, rule: Entry[k.Register], *, unstamped: bo
         return None
     due = named.chain.time_of(named.number)
     try:
-        if (wait := due - time.time()) > MAX_BEACON_WAIT:
+        if (wait := due - time()) > MAX_BEACON_WAIT:
             when = f"{datetime.fromtimestamp(min(due, 2**37), UTC):%Y-%m-%d %H:%M} UTC"
             raise UnavailableError(rule.body.study, f"its beacon round comes at {when}", "Start after that.")
         if wait > 0:
             registry.warn(f"Waiting {wait:.0f} s for round {named.number} of the beacon.")
-            time.sleep(wait)
+            sleep(wait)
         for pause in (1, 2, 0):  # A round takes a moment to reach every relay.
             try:
                 return fetch_round(
                     registry.settings.beacon.url, named.chain, named.number, timeout=registry.settings.timeout
                 )
             except UnavailableError:
-                if not pause or time.time() > due + 10:
+                if not pause or time() > due + 10:
                     raise
-                time.sleep(pause)
+                sleep(pause)
     except UnavailableError as error:
         if needs_beacon:
             raise UnavailableError(error.where, error.cause, f"The sample is drawn from it. {error.remedy}") from None

@@ -169,8 +169,9 @@ def _proved(facts: Facts) -> Parts:
     replays = facts.study.of_run(facts.run, k.Replay) if facts.run else []
     score = facts.study.headline
     if replays and (body := replays[0].body).findings:
-        reading = f"{body.findings - body.proved} are supported by reading only"
-        yield MET, f"{body.proved} of {body.claimed} claimed solutions replayed (attested); {reading}."
+        yield MET, f"Findings: {body.proved} proved, {body.findings - body.proved} supported by reading only."
+        if body.claimed:
+            yield MET, f"{body.proved} of {body.claimed} claimed solutions held when replayed (attested)."
         if not body.sandboxed:
             yield DECLARED, "The replays ran without a sandbox."
         if body.key_faults:

@@ -1,0 +1,83 @@
+"""Amendments and errata: a number never changes without the old one beside it."""
+
+import pytest
+
+from ams.errors import BadInputError
+from ams.records import kinds as k
+from ams.records.protocol import Decision
+from ams.registry.reports import StudyReport
+from ams.scoring.decision import decide
+from ams.study.keys import correct_key
+from tests.lab import CLEAN, FLAGGED, ITEMS, write
+
+
+def test_an_amendment_gives_the_result_under_each_rule(lab, ams):
+    lab.freeze(ITEMS | {"b": ("planted", '{"verdict": "flagged", "class": "other"}')})
+    lab.register(), lab.run(), lab.score()
+    ams("-C", lab.root, "amend", "s", lab.protocol(), "--reason", "none", code=2)
+    done = ams("-C", lab.root, "amend", "s", lab.protocol(matching={"by": "item"}), "--reason", "classes differ")
+    assert done.stdout.index("1 of 2") < done.stdout.index("classes differ") < done.stdout.index("2 of 2")
+    lab.reveal()
+    assert lab.study().headline.body.score.recall.search.overall.k == 1
+    assert "after the work began: classes differ" in StudyReport(lab.verify(), "s").deviations[0].text
+
+
+@pytest.mark.parametrize("revealed", [False, True])
+def test_an_erratum_scores_every_run_again(lab, revealed):
+    lab.freeze()
+    for study in "s", "t":
+        lab.register(study), lab.run(study), lab.score(study)
+    if revealed:
+        lab.reveal()
+    table = (lab.folder / "key/key.csv").read_text()
+    for text, cause in (table, "changes nothing"), (table + "\ne,clean,,", "adds or drops"):
+        with pytest.raises(BadInputError, match=cause):
+            lab.do(correct_key, "k", write(lab.folder / "new.csv", text), "why")
+    lab.do(correct_key, "k", write(lab.folder / "new.csv", table.replace("b,planted,loose", "b,clean,")), "b is sound")
+    if not revealed:
+        lab.reveal()
+    assert not lab.verify().not_recomputed
+    for study in "s", "t":
+        (correction,) = StudyReport(lab.verify(), study).corrections
+        assert correction.body.old.startswith("search recall 1 of 2; clean flagged 0 of 2")
+        assert correction.body.new.startswith("search recall 1 of 1; clean flagged 0 of 3")
+        assert lab.study(study).headline.body.correction == correction.id
+
+
+def test_scoring_twice_records_once(lab):
+    lab.whole_study().score()
+    assert len(lab.study().all(k.Scored)) == 1
+
+
+@pytest.mark.parametrize(
+    ("said", "most", "outcome"),
+    [
+        ([CLEAN] * 60, 0.06, "not shown"),
+        ([CLEAN] * 61, 0.06, "holds"),
+        ([FLAGGED] * 9, 0.5, "fails"),
+        ([CLEAN] * 61 + ["junk"], 0.06, "not shown"),
+    ],
+)
+def test_decisions_use_unrounded_bounds_and_the_worst_case(lab, said, most, outcome):
+    rows = [
+        f"c{number},{'clean' if text == CLEAN else 'flagged' if text == FLAGGED else 'abstain'}"
+        for number, text in enumerate(said)
+    ]
+    lab.freeze({f"c{number}": ("clean", text) for number, text in enumerate(said)})
+    lab.register(matching={"by": "item"})
+    lab.submit("\n".join(["item,verdict", *rows]))
+    recall, alarms = decide(lab.score(), Decision(recall_at_least=0, false_alarms_at_most=most))
+    assert (recall.outcome, recall.evidence, alarms.outcome) == ("not shown", "not measured", outcome)
+
+
+def test_two_studies_are_compared_on_their_shared_items(lab, ams):
+    lab.whole_study()
+    (
+        lab.register("t"),
+        lab.submit("item,verdict,class\na,flagged,loose\nb,flagged,loose\nc,clean,\n", "t"),
+        lab.score("t"),
+    )
+    paired = ams("-C", lab.root, "compare", "s", "t", "--json").json
+    assert (paired["recall"]["search"]["both"], paired["recall"]["search"]["b_only"]) == (1, 1)
+    assert paired["false_alarms"]["clean"]["n"] == 1
+    assert "public before the run" in paired["scope"]

@@ -1,0 +1,94 @@
+import io
+import json
+import zipfile
+
+import pytest
+from msgspec.structs import replace
+
+from ams import api
+from ams.errors import BadInputError, CheckFailedError
+from ams.formats import archive
+from ams.records import kinds as k
+from ams.registry.home import file_hash
+from ams.study.kit import write_kit
+from tests.lab import write
+
+
+@pytest.fixture
+def kit(online, tmp_path):
+    online.whole_study().do(write_kit, online.verify(), "s", tmp_path / "kit.zip")
+    return tmp_path / "kit.zip"
+
+
+def repacked(kit, changes):
+    with zipfile.ZipFile(kit) as old, zipfile.ZipFile(kit.with_name("other.zip"), "w") as new:
+        for name, data in ({name: old.read(name) for name in old.namelist()} | changes).items():
+            if data is not None:
+                new.writestr(name, data)
+    return kit.with_name("other.zip")
+
+
+def test_a_kit_rescores_with_no_private_home(kit, online, ams, tmp_path):
+    done = ams("rescore", kit, "--json", env={"AMS_HOME": str(tmp_path / "nowhere")}).json
+    assert (done["recall"]["search"]["overall"]["k"], done["sha256"]) == (1, online.study().all(k.Kit)[0].body.sha256)
+    assert not (tmp_path / "nowhere").exists()
+    with zipfile.ZipFile(kit) as opened:
+        (script,) = (name for name in opened.namelist() if "scoring-script" in name)
+        assert b"polars==" in zipfile.ZipFile(io.BytesIO(opened.read(script))).read("versions.txt")
+
+
+def test_a_kit_is_reproducible_and_recorded_once(kit, online):
+    online.register("later")
+    online.do(write_kit, online.verify(), "s", kit.with_name("again.zip"))
+    assert kit.with_name("again.zip").read_bytes() == kit.read_bytes()
+    assert len(online.study().all(k.Kit)) == 1
+
+
+def test_any_altered_missing_or_added_member_fails(kit):
+    with zipfile.ZipFile(kit) as opened:
+        members = {name: opened.read(name) for name in opened.namelist()}
+    assert api.rescore(repacked(kit, {})).scores["s"].items == 4
+    excerpt = json.loads(members["excerpt.json"])
+    changes = [{"extra.py": b"print()"}, {"excerpt.json": members["excerpt.json"].replace(b'k\\":1', b'k\\":2')}]
+    changes += [{name: data} for name in members for data in (None, members[name][:-2])]
+    for at in range(len(excerpt["entries"])):
+        changes.append(
+            {"excerpt.json": json.dumps(excerpt | {"entries": excerpt["entries"][:at] + excerpt["entries"][at + 1 :]})}
+        )
+    for change in changes:
+        with pytest.raises(CheckFailedError):
+            api.rescore(repacked(kit, change))
+
+
+@pytest.mark.parametrize("name", ["../outside", "/etc/outside", "a/../../b", "a\\b"])
+def test_a_path_outside_the_kit(kit, name):
+    with pytest.raises(BadInputError, match="path outside"):
+        api.rescore(repacked(kit, {name: b"x"}))
+
+
+def test_an_absurd_size_is_refused_unread(tmp_path, monkeypatch):
+    with zipfile.ZipFile(tmp_path / "bomb.zip", "w") as bomb:
+        bomb.writestr("a", b"x")
+        bomb.writestr("b", b"x")
+        bomb.filelist[0].file_size = archive.MAX_UNPACKED_BYTES
+    with pytest.raises(BadInputError, match="2 GiB"):
+        api.rescore(tmp_path / "bomb.zip")
+    monkeypatch.setattr(archive, "MAX_MEMBERS", 1)
+    with pytest.raises(BadInputError, match="more than 1 files"):
+        api.rescore(tmp_path / "bomb.zip")
+    with pytest.raises(BadInputError, match="not a kit"):
+        api.rescore(write(tmp_path / "text", "hello"))
+
+
+def test_a_kit_never_opens_a_sealed_key(lab, tmp_path):
+    lab.freeze(), lab.register(), lab.run(), lab.score()
+    with pytest.raises(BadInputError, match="still sealed"):
+        lab.do(write_kit, lab.verify(), "s", tmp_path / "kit.zip")
+    assert not (tmp_path / "kit.zip").exists()
+
+
+def test_the_verifier_makes_the_kit_again(kit, online):
+    (entry,) = online.study().all(k.Kit)
+    online.forge(replace(entry.body, sha256=file_hash(b"a prettier kit")), keep=entry.index)
+    with pytest.raises(CheckFailedError, match="not that of the kit"):
+        online.verify()
