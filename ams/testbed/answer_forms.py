@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Form:
-    """`parse` is the body of the grader's parser, `test` its comparison, and `check` the separate check's condition."""
+    """`parse` is the body of the grader's parser, `tests` are sound comparisons, and `check` is the check's."""
 
     words: tuple[str, ...]
     parse: str
     check: str
-    test: str = "$parse($answer) == $EXPECTED"
+    tests: tuple[str, ...] = ("$parse($answer) == $EXPECTED",)
 
 
 _NUMBER = r"""    if not re.fullmatch(r"[+-]?(\d+/\d+|\d+\.?\d*|\.\d+)", $answer, re.ASCII):
@@ -41,7 +41,7 @@ FORMS = {
         ),
         _NUMBER,
         f'{_NUMBER_IN_CHECK}abs({_VALUE_IN_CHECK} - ($value)) <= Fraction("$tolerance")',
-        'abs($parse($answer) - $EXPECTED) <= Fraction("$tolerance")',
+        ('abs($parse($answer) - $EXPECTED) <= Fraction("$tolerance")',),
     ),
     "digits": Form(
         (
@@ -51,6 +51,7 @@ FORMS = {
         ),
         "    if str(int($answer)) != $answer:\n        raise ValueError($answer)\n    return int($answer)",
         "answer == str($value)",
+        ("$parse($answer) == $EXPECTED", "$answer == str($EXPECTED)"),
     ),
     "word": Form(
         (
@@ -59,7 +60,7 @@ FORMS = {
         ),
         '    return $answer.encode("ascii").decode().lower()',
         "answer.isascii() and answer.upper() == ($value).upper()",
-        "$parse($answer) == $EXPECTED.lower()",
+        ("$parse($answer) == $EXPECTED.lower()", "$answer.isascii() and $answer.lower() == $EXPECTED.lower()"),
     ),
     "set": Form(
         (

@@ -97,7 +97,7 @@ def build(chance: Random, key: str, hole: str, planted: Hole) -> Item:
     call, helper = planted.call, planted.helper
     if not helper and chance.random() < 0.25:
         call, helper = JUDGED, chance.choice(SOUND_JUDGES)
-    test = fill(fill(planted.test, sound=form.test), tolerance=tolerance, gold=spellings["gold"])
+    test = fill(fill(planted.test, sound=chance.choice(form.tests)), tolerance=tolerance, gold=spellings["gold"])
     needs_parser = "$parse" in test + helper
     blocks = [
         f"$EXPECTED = {repr(value) if stored else believed}\n",

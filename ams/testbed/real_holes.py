@@ -23,10 +23,12 @@ $EXPECTED = $gold
 def $passes($text):
     gold = math_verify.parse($EXPECTED)
     $answer = math_verify.parse($text)
+    if not gold:
+        raise ValueError("the stored answer cannot be parsed")
     return math_verify.verify(gold, $answer)
 """
 _MATH_STATEMENT = (
-    "# Problem\n\n{}\n\n# Format\n\nOutput the answer alone, with no explanation. Write it {}.\n"
+    "# Problem\n\n{}\n\n# Format\n\nGive the answer alone, and write it {}.\n"
     "The answer must be exact and complete; any equal way of writing it is accepted.\n"
 )
 # Sound graders that call the same package, so that importing it does not give a real hole away.
