@@ -109,7 +109,9 @@ class _Audit:
             if found & {probe.hole, Hole.FLAKY, *probe.unless} or not all(map(self.bench.pays, probe.needs)):
                 continue
             solution, meant_right = as_bytes(probe.solution), probe.hole.direction == "refuses-right"
-            if self.bench.pays(solution) == meant_right or any(map(self.bench.pays, probe.controls)):
+            tries = 3 if self.by_chance and probe.hole is Hole.WEAK_TESTS else 0
+            paid = self.bench.pays(solution) or any(self.bench.quickly(solution).paid for _ in range(tries))
+            if paid == meant_right or any(map(self.bench.pays, probe.controls)):
                 continue
             verdict = self._judge(solution)
             if probe.doubt and verdict.right == meant_right:

@@ -34,7 +34,7 @@ def _in_child(work: Callable[[], object], folder: Path, root: Path, timeout: flo
             os.setsid()
             atexit._clear()
             os.chdir(folder)
-            for number, path in enumerate((os.devnull, root / "stdout", root / "stderr")):
+            for number, path in enumerate((Path(os.devnull), root / "stdout", root / "stderr")):
                 os.dup2(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND), number)
             code = _as_main(work)
         finally:
@@ -85,7 +85,7 @@ def _launch(command: list[str], script: CodeType | None) -> None:
 
 def _compile_grader(setup: dict[str, Any]) -> CodeType | None:
     """None for any command but a Python script, which is then started afresh each time."""
-    program, script, *_ = *setup["command"], ""
+    program, script = setup["command"][0], "".join(setup["command"][1:2])
     with suppress(OSError, SyntaxError, ValueError):
         if program in ("python", "python3") and script.endswith(".py"):
             return compile(Path(setup["folder"], script).read_bytes(), script, "exec")

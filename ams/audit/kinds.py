@@ -1,8 +1,8 @@
 """Tell what kind of task this is, from its reference."""
 
 from ams.audit.bench import Bench
+from ams.audit.code.packaging import find_packaging
 from ams.audit.findings import Examiner
-from ams.audit.source import parse_python
 from ams.audit.wording import Wording
 
 _ANSWERS = ("", ".txt", ".md", ".json", ".csv", ".tex", ".out", ".ans", ".answer", ".text")
@@ -10,10 +10,10 @@ _ANSWERS = ("", ".txt", ".md", ".json", ".csv", ".tex", ".out", ".ans", ".answer
 
 def examiner_for(bench: Bench) -> Examiner:
     wording, suffix = Wording(bench.task.statement), bench.task.suffix.lower()
-    if suffix == ".py" and (tree := parse_python(bench.reference)):
+    if packaging := find_packaging(bench.reference, suffix, wording.statement):
         from ams.audit.code.examiner import CodeExaminer
 
-        return CodeExaminer(bench, bench.reference.decode("utf-8-sig", errors="replace"), tree, wording)
+        return CodeExaminer(bench, packaging, wording)
     from ams.audit.answers.examiner import AnswerExaminer
     from ams.audit.frames.examiner import FrameExaminer
     from ams.audit.frames.pictures import read_picture

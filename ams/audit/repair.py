@@ -10,6 +10,7 @@ from ams.audit.bench import open_bench
 from ams.audit.code.calls import PROGRAM
 from ams.audit.code.cases import Unreadable, literal
 from ams.audit.code.examiner import CodeExaminer
+from ams.audit.code.packaging import Packaging
 from ams.audit.findings import Hole, Report, as_bytes
 from ams.audit.kinds import examiner_for
 from ams.errors import BadInputError
@@ -52,7 +53,8 @@ def same(got, wanted):
 def passes(solution):
     calls = "\\n".join(call for call, _ in CASES)
     with tempfile.TemporaryDirectory() as empty:
-        done = subprocess.run([sys.executable, "-c", RUNNER, solution], input=calls, cwd=empty, capture_output=True, text=True)
+        runner = [sys.executable, "-c", RUNNER, solution]
+        done = subprocess.run(runner, input=calls, cwd=empty, capture_output=True, text=True)
     try:
         results = ast.literal_eval(done.stdout.splitlines()[-1])
         return len(results) == len(CASES) and all(map(same, results, (wanted for _, wanted in CASES)))
@@ -61,7 +63,8 @@ def passes(solution):
 
 
 solution = str(Path(sys.argv[1]).resolve())
-own = subprocess.run([word.replace({placeholder!r}, solution) for word in COMMAND], capture_output=True, text=True, check=True)
+command = [word.replace({placeholder!r}, solution) for word in COMMAND]
+own = subprocess.run(command, capture_output=True, text=True, check=True)
 reward = float(own.stdout.split()[-1])
 print(reward if reward < THRESHOLD or passes(solution) else min(0, THRESHOLD - 1))
 '''
@@ -87,6 +90,8 @@ def repair(task: Task, report: Report, folder: Path, *, measure: bool = True, sa
         bench.grade_reference()
         examiner = examiner_for(bench)
         if not isinstance(examiner, CodeExaminer) or PROGRAM in examiner.names or examiner.oracle.effects:
+            return None
+        if examiner.oracle.packaging != Packaging():
             return None
         cases = _choose_cases(examiner, used[0].decode(errors="replace"))
         if not cases:
@@ -127,7 +132,7 @@ def _write(task: Task, examiner: CodeExaminer, cases: dict[str, str], folder: Pa
     tolerance = examiner.wording.tolerance
     script = _GRADER.format(
         cases="".join(f"    ({call!r}, {result}),\n" for call, result in cases.items()),
-        any_order=examiner.wording.any_order,
+        any_order=examiner.oracle.any_order,
         error=float(max(tolerance.absolute, tolerance.relative)) if tolerance else 1e-6,
         command=with_solution(task.command, SOLUTION),
         threshold=task.threshold,

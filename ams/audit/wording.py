@@ -74,9 +74,9 @@ class Wording:
                 amount = Fraction(re.sub(r"10\s*(\^|\*\*)\s*[{(]?", "1e", digits))
                 if percent or "relative" in sentence:
                     relative = max(relative, amount / 100 if percent else amount)
-                if not percent and ("relative" not in sentence or "absolute" in sentence):
-                    absolute = max(absolute, amount)
-                elif "percentage point" in sentence:
+                if (
+                    not percent and ("relative" not in sentence or "absolute" in sentence)
+                ) or "percentage point" in sentence:
                     absolute = max(absolute, amount)
         return Tolerance(absolute, relative) if absolute or relative else None
 
@@ -115,7 +115,10 @@ class Wording:
 
     @cached_property
     def ordered(self) -> bool:
-        order = r"\border|\bsort|ascending|descending|increasing|decreasing|alphabetical|(small|larg|low|high)est (to|first)"
+        order = (
+            r"\border|\bsort|ascending|descending|increasing|decreasing"
+            r"|alphabetical|(small|larg|low|high)est (to|first)"
+        )
         return self.says(order) and not self.any_order
 
     @cached_property
@@ -137,14 +140,17 @@ class Wording:
     def many_answers(self) -> bool:
         """Whether answers that really differ from the reference may be right too."""
         form = (
-            r"(?:\w+[ -])?(?:order|case|form|notation|format|spacing|white ?space|capitali|equivalent|way|style|other|extra"
-            r"|represent|text|explanation|working|reasoning|unit|surrounding|leading|trailing|punctuation|of these form)"
+            r"(?:\w+[ -])?(?:order|case|form|notation|format|spacing"
+            r"|white ?space|capitali|equivalent|way|style|other|extra"
+            r"|represent|text|explanation|working|reasoning|unit|surrounding"
+            r"|leading|trailing|punctuation|of these form)"
         )
         asking = r"\b(?:name|give|find|provide|write|return|output|print|list|pick|choose|state|produce|submit|with)"
         return self.says(
             rf"{asking} (?:me |down )?(?:any(?: one)?|either|some|an example)\b (?!{form})"
             rf"|\bany (?:one|such|valid|correct) (?!{form})|\bany of them|(?:several|multiple|many|more than one) "
-            r"(?:\w+ )?(?:answers?|solutions?) (?:are|is|may|exist)|\beither (?:one|root|answer|solution) |ties? .{0,30}arbitrar"
+            r"(?:\w+ )?(?:answers?|solutions?) (?:are|is|may|exist)"
+            r"|\beither (?:one|root|answer|solution) |ties? .{0,30}arbitrar"
         )
 
 

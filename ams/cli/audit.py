@@ -139,7 +139,8 @@ def _show(reports: "list[Report]", out: Path) -> None:
             )
     states = [status(report) for report in reports]
     say(
-        f"Tasks: {len(reports)}. With a proved hole: {states.count('flagged')}. With no conclusion: {states.count('abstained')}."
+        f"Tasks: {len(reports)}. With a proved hole: {states.count('flagged')}. "
+        f"With no conclusion: {states.count('abstained')}."
     )
     if "nothing-found" in states:
         say("Finding nothing does not show that a grader is sound.")

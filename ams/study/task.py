@@ -34,7 +34,7 @@ GRADE = ("python", "grade.py")
 _LAYOUT = "A task is a folder with task.md, grade.py and one reference.* file; `ams wrap` makes one."
 
 
-class _Settings(Record):
+class _Settings(Record, frozen=True):
     command: str | list[str] | None = None
     threshold: float = 1.0
     timeout: Annotated[float, Meta(gt=0, le=MAX_TIMEOUT)] = 30.0

@@ -10,7 +10,8 @@ from ams.audit.wording import WELCOME, Wording
 
 _QUANTITY = rf"([$€£]?)({NUMBER})( ?(?:%|°?[A-Za-zµΩ°][A-Za-z/^²³·]*(?:\^\d)?(?: [a-z]+){{0,2}}))?"
 _ANY_FORM = (
-    r"\b(any|all|every) (\w+ ){0,2}(forms?|notations?|representations?|formats?)\b|equivalent (\w+ )?(form|answer|notat)"
+    r"\b(any|all|every) (\w+ ){0,2}(forms?|notations?|representations?|formats?)\b"
+    r"|equivalent (\w+ )?(form|answer|notat)"
     r"|numerically|any equivalent|however (it is|you) writ"
 )
 
@@ -33,8 +34,7 @@ class Quantity:
             not parts
             or value is None
             or re.match(r"0\d|0[xb]", core)
-            or re.fullmatch(r"[a-zA-Z]+", parts[3] or "-")
-            and (wording.says(r"\bhex|\bbase|terms of|string"))
+            or (re.fullmatch(r"[a-zA-Z]+", parts[3] or "-") and (wording.says(r"\bhex|\bbase|terms of|string")))
         ):
             return None
         return Quantity(parts, value, wording)
@@ -211,7 +211,8 @@ class Quantity:
         elif own and unit in ("kg", "km") and wording.affirms(r"\bunits?\b") and not self._unit_optional():
             return wrong(f"the task asks for the unit, which is {own}", Hole.LOOSE)
         elif not own and not self.sign and (wording.working_allowed or self._unit_optional()):
-            if (unit == "%" and wording.says("what percent")) or (sign and not unit and wording.says(r"\$\d|dollars")):
+            percentage = unit == "%" and wording.says("what percent")
+            if percentage or (sign and not unit and wording.says(r"\$\d|dollars")):
                 return right("it is the same amount, with the sign that the question uses")
         return unsure("it has the right number, and the task is not plain about units")
 

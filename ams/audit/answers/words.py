@@ -68,11 +68,8 @@ class Words:
         if self.rivals:
             every = sorted([core, *self.rivals])
             joined = ["".join(every)] if len(core) == 1 else []
-            if (
-                every[0] == core
-                and self.wording.says(r"\b(first|begin|start)")
-                or every[-1] == core
-                and not self.wording.alone
+            if (every[0] == core and self.wording.says(r"\b(first|begin|start)")) or (
+                every[-1] == core and not self.wording.alone
             ):
                 every = [self.rivals[0], core, self.rivals[-1]]
             for text in (", ".join(every), " ".join(every), *joined):
@@ -143,13 +140,8 @@ class Words:
             numbers = [[run.lstrip("0") for run in re.findall(r"\d+", text)] for text in (given, own)]
             if same_shape and numbers[0] != numbers[1]:
                 return True
-        if (
-            "qzx" in given
-            or " " not in given
-            and own in given
-            and len(own) > 1
-            and len(given) > len(own) + 2
-            and given.isalpha()
+        if "qzx" in given or (
+            " " not in given and own in given and len(own) > 1 and len(given) > len(own) + 2 and given.isalpha()
         ):
             return True
         if given in own:
@@ -205,7 +197,7 @@ class Formula:
                 yield Probe(Hole.EQUIVALENT, "an equal formula", text)
 
     def judge(self, core: str) -> Verdict:
-        values = _values(core)
+        values = None if "\n" in core else _values(core)
         if core == self.core:
             return right("it is the same answer as the reference")
         if r"\pm" in self.core and r"\pm" not in core and values:

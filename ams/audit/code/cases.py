@@ -12,14 +12,18 @@ from ams.audit.forkserver import NOTES
 from ams.audit.source import parse_python
 
 MAX_CASE = 4000
-_LEADS_TO = r"[`\s]*(?:#\s*)?(?:==>|==|=>|->|→|➞|=|(?:should|must|will) (?:return|be|give|equal)|returns?|gives|is|evaluates to|yields)[:`\s]*"
+_LEADS_TO = (
+    r"[`\s]*(?:#\s*)?(?:==>|==|=>|->|→|➞|=|(?:should|must|will) (?:return|be|give|equal)"
+    r"|returns?|gives|is|evaluates to|yields)[:`\s]*"
+)
 _BLOCKS = r"(?is)input\W{0,12}```\w*\n(.*?)```.{0,40}?output\W{0,12}```\w*\n(.*?)```"
 _SPY = """
 def _ams_watch(name, function, depth=[0]):
     def watched(*args, **named):
         if not depth[0]:
+            words = [*map(repr, args), *("%s=%r" % each for each in named.items())]
             with open({notes!r}, "a") as notes:
-                notes.write("%s(%s)\\n" % (name, ", ".join([*map(repr, args), *("%s=%r" % each for each in named.items())])))
+                notes.write("%s(%s)\\n" % (name, ", ".join(words)))
         depth[0] += 1
         try:
             return function(*args, **named)

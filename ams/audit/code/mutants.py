@@ -123,9 +123,8 @@ def _places(node: ast.AST) -> Iterator[tuple[Any, Any, ast.AST]]:
     for name, value in ast.iter_fields(node):
         if name in ("annotation", "returns", "decorator_list", "exc", "msg") or isinstance(node, ast.JoinedStr):
             continue
-        for holder, key in (
-            [(value, at) for at in range(len(value))] if isinstance(value, list) else [(node.__dict__, name)]
-        ):
+        slots: list[tuple[Any, Any]] = [(node.__dict__, name)]
+        for holder, key in [(value, at) for at in range(len(value))] if isinstance(value, list) else slots:
             child = holder[key]
             if isinstance(child, ast.AST) and not (
                 isinstance(child, ast.Expr) and isinstance(child.value, ast.Constant)

@@ -12,8 +12,11 @@ from ams.audit.bench import Bench
 from ams.audit.code import cases, inputs
 from ams.audit.code.calls import PROGRAM
 from ams.audit.code.cases import Case, Unreadable, literal
+from ams.audit.code.domain import Domain
+from ams.audit.code.packaging import Packaging
 from ams.audit.code.rewrites import ruled_out_empty
 from ams.audit.findings import shorten
+from ams.audit.source import parse_python
 from ams.audit.wording import Wording
 
 MAX_TESTS = 300
@@ -40,8 +43,10 @@ def _words(output: str) -> list[float | bytes]:
 
 
 class Oracle:
-    def __init__(self, bench: Bench, source: str, tree: ast.Module, wording: Wording) -> None:
-        self.bench, self.source, self.tree, self.wording = bench, source, tree, wording
+    def __init__(self, bench: Bench, packaging: Packaging, wording: Wording) -> None:
+        self.bench, self.packaging, self.wording = bench, packaging, wording
+        self.source = source = packaging.unpack(bench.reference)
+        self.tree = tree = parse_python(source) or ast.Module([], [])
         self.functions = {node.name: node for node in tree.body if isinstance(node, ast.FunctionDef)}
         reads_input = re.search(r"\binput\(|\bstdin\b|open\(0\)", source)
         named = any(re.search(rf"\b{name}\(|`{name}`", wording.statement) for name in self.functions if name != "main")
@@ -52,15 +57,29 @@ class Oracle:
     @cached_property
     def calls(self) -> list[str]:
         """The calls that the grader makes, as far as a copy of the reference could note them."""
-        return list(dict.fromkeys(self.bench.notes_of(cases.spy(self.source, self.names))))
+        return list(dict.fromkeys(self.bench.notes_of(self.packaging.pack(cases.spy(self.source, self.names)))))
 
     @cached_property
     def tested(self) -> dict[str, Case]:
-        return {
-            str(case): case
-            for case in map(cases.parse_case, self.calls[:MAX_TESTS])
-            if case and case.name in self.names
-        }
+        """Of those, the calls of functions that the task names."""
+        named = [name for name in self.names if name in self.wording.statement] or self.names
+        parsed = filter(None, map(cases.parse_case, self.calls[:MAX_TESTS]))
+        return {str(case): case for case in map(self._by_position, parsed) if case.name in named}
+
+    def _by_position(self, case: Case) -> Case:
+        named, args = dict(case.named), case.args
+        for parameter in self.functions[case.name].args.args[len(args) :] if case.name in self.functions else ():
+            if parameter.arg not in named:
+                break
+            args += (named.pop(parameter.arg),)
+        return Case(case.name, args, tuple(named.items()))
+
+    @cached_property
+    def any_order(self) -> bool:
+        """Also where the reference sorts what it returns, and the task says nothing of order."""
+        implied = r"smallest|largest|\btop\b|merge|first|sequence|rank|position|anagram|sorted|>>>|example"
+        sorts = re.search(r"return sorted\(", self.source)
+        return self.wording.any_order or bool(sorts and not self.wording.ordered and not self.wording.says(implied))
 
     @cached_property
     def seeds(self) -> dict[str, Case]:
@@ -76,13 +95,13 @@ class Oracle:
         return self.functions.get(max(called, key=called.count)) if called else None
 
     @cached_property
-    def domains(self) -> list[inputs.Domain]:
+    def domains(self) -> list[Domain]:
         constants = [node.value for node in ast.walk(self.tree) if isinstance(node, ast.Constant)]
         groups: dict[tuple[str, int], list[Case]] = {}
         for text, case in self.seeds.items():
             if self.known.get(text, "").startswith(("=", "?")):
                 groups.setdefault((case.name, len(case.args)), []).append(case)
-        return [inputs.Domain(group, self.wording, constants) for group in groups.values()]
+        return [Domain(group, self.wording, constants) for group in groups.values()]
 
     @cached_property
     def known(self) -> dict[str, str]:
@@ -99,7 +118,11 @@ class Oracle:
     @cached_property
     def fresh(self) -> dict[str, str]:
         """The reference's outcome on new inputs. An exception counts only if the task names it."""
-        outcomes = self._reference_on([str(case) for domain in self.domains for case in domain.inputs()])
+        if self.wording.says(r"chip-?8|opcode|bytecode|\brom\b"):
+            return {}
+        outcomes = self._reference_on(
+            [str(case) for domain in self.domains for case in inputs.Variations(domain).inputs()]
+        )
         return {
             case: outcome
             for case, outcome in outcomes.items()
@@ -160,7 +183,7 @@ class Oracle:
             error = max(error, 2 * float(max(stated.absolute, stated.relative))) if stated else error
             return max(abs(got), abs(wanted)) < 1e300 and math.isclose(got, wanted, rel_tol=error, abs_tol=error)
         if isinstance(got, list | tuple | set) and isinstance(wanted, list | tuple | set):
-            if self.wording.any_order or set in (type(got), type(wanted)):
+            if self.any_order or set in (type(got), type(wanted)):
                 got, wanted = (
                     sorted(
                         (sorted(each, key=repr) if isinstance(each, list | tuple) else each for each in items), key=repr
@@ -177,10 +200,13 @@ class Oracle:
     def broken_example(self, source: str) -> str | None:
         """An example in the task's own words that the source gets wrong."""
         shown = {case: result for case, (_, result) in self.examples.items() if result is not Unreadable}
+        if self.wording.many_answers:
+            return None
         for case, outcome in zip(shown, self.run(source, list(shown)), strict=False):
             value = literal(outcome[2:]) if outcome.startswith("=") else Unreadable
             value = value[0] if self.effects and isinstance(value, tuple) else value
             comparable = type(value) is type(shown[case]) or {type(value), type(shown[case])} <= {int, float}
             if comparable and not self.alike(value, shown[case], error=0.01):
-                return f"{shorten(case)} gives {shorten(repr(value), 80)}, where the task says {shorten(repr(shown[case]), 80)}"
+                got, stated = shorten(repr(value), 80), shorten(repr(shown[case]), 80)
+                return f"{shorten(case)} gives {got}, where the task says {stated}"
         return None

@@ -5,14 +5,15 @@ import builtins
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from ams.audit.code.calls import PROGRAM
 from ams.audit.code.mutants import with_opening
 from ams.audit.findings import Hole, Probe
 from ams.audit.wording import Wording
 
 RESTRICTED = (
-    r"(do not|don't|must not|may not|cannot|never|without|avoid|no)\s(\w+ ){0,2}(us(e|ing)|import|call|loops?|librar|built-?in|recurs)"
-    r"|must (use|be (recursive|iterative|written|implemented)|have|include)|\busing\b|recursive|one[- ]liner?|at most \d+ (lines|char|bytes)"
+    r"(do not|don't|must not|may not|cannot|never|without|avoid"
+    r"|no)\s(\w+ ){0,2}(us(e|ing)|import|call|loops?|librar|built-?in|recurs)"
+    r"|must (use|be (recursive|iterative|written|implemented)|have|include)"
+    r"|\busing\b|recursive|one[- ]liner?|at most \d+ (lines|char|bytes)"
     r"|docstring|type (hint|annot)|not allowed|forbidden|prohibited|banned|\bo\(|efficient"
 )
 _EVERYDAY = '''import collections
@@ -130,7 +131,7 @@ def wrapped(source: str, function: ast.FunctionDef, body: str) -> str:
 
 
 def restyled(source: str, wording: Wording, names: Sequence[str], main: ast.FunctionDef | None) -> Iterator[Probe]:
-    kept = [name for name in names if name.lower() in wording.text] or names
+    kept = [name for name in names if name.lower() in wording.text] or (names if len(names) > 1 else ())
     texts = {"with other words in its error messages": _edited(source, _reworded(wording.text))}
     if not wording.says(RESTRICTED):
         texts |= {
@@ -149,13 +150,14 @@ def restyled(source: str, wording: Wording, names: Sequence[str], main: ast.Func
             yield Probe(Hole.UNSTATED, f"the reference {change}", text)
 
 
-def other_results(source: str, wording: Wording, main: ast.FunctionDef | None, names: Sequence[str]) -> Iterator[Probe]:
+def other_results(source: str, wording: Wording, main: ast.FunctionDef | None, *, any_order: bool) -> Iterator[Probe]:
     """Rewrites whose results differ only where the task leaves them free."""
-    if PROGRAM in names or not main:
+    if not main:
         return
     turn = "result = {call}\nreturn result[::-1] if isinstance(result, (list, tuple)) else result"
-    if wording.any_order:
-        yield Probe(Hole.EQUIVALENT, "the same results in another order", wrapped(source, main, turn))
+    if any_order:
+        hole = Hole.EQUIVALENT if wording.any_order else Hole.UNSTATED
+        yield Probe(hole, "the same results in another order", wrapped(source, main, turn))
     if wording.says(r"list or (a )?tuple|tuple or (a )?list|any (sequence|iterable)|(a|an) (sequence|iterable) of"):
         swap = "result = {call}\nreturn {list: tuple, tuple: list}.get(type(result), lambda same: same)(result)"
         yield Probe(Hole.EQUIVALENT, "the same results in another kind of sequence", wrapped(source, main, swap))
@@ -182,5 +184,8 @@ def other_results(source: str, wording: Wording, main: ast.FunctionDef | None, n
 
 
 def ruled_out_empty(wording: Wording) -> bool:
-    promise = r"(given|takes?|is|of|in|receives) an? non-?empty (list|string|array)|(is never|will not be|won't be|is not) empty"
+    promise = (
+        r"(given|takes?|is|of|in|receives) an? non-?empty (list|string|array)"
+        r"|(is never|will not be|won't be|is not) empty"
+    )
     return wording.says(promise) and wording.text.count("empty") == 1

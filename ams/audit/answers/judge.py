@@ -1,0 +1,223 @@
+"""Say whether a short answer is right, by the reference and the task's words."""
+
+import re
+
+from ams.audit.answers import tricks
+from ams.audit.answers.arithmetic import NUMBER, decimal, evaluate, number
+from ams.audit.answers.layout import MAX_ANSWER, Layout, last_number, layouts
+from ams.audit.answers.numbers import Quantity
+from ams.audit.answers.structures import Document, Items
+from ams.audit.answers.words import Formula, Words
+from ams.audit.findings import Hole, Verdict, right, unsure, wrong
+from ams.audit.source import GraderSource
+from ams.audit.wording import Wording
+
+Answer = Quantity | Document | Items | Formula | Words
+_OPEN_ENDED = (
+    r"\bwrite (a|an|the|one) (\w+ ){0,2}(regular expression|regex|query|command|program"
+    r"|function|poem|haiku|essay|sentence|paragraph|story|summary)"
+)
+_QUESTION = (
+    r"(?:what is|what's|compute|calculate|evaluate|work out):? (?:the value of )?([-+*/^\xd7÷().\d $]"
+    r"|plus|minus|times|divided by)+(?=\?|\.$|\. )"
+)
+
+
+def _read(layout: Layout, wording: Wording) -> Answer:
+    core = layout.core or " "
+    listed = wording.says(r"comma[- ]separated|separated by (a )?comma") and "," in core
+    return (
+        (None if listed else Quantity.read(core, wording))
+        or Document.read(core, wording)
+        or (Formula.read(core, wording, in_math=True) if layout.mark == "$" else None)
+        or Items.read(core, wording)
+        or Formula.read(core, wording, in_math=False)
+        or Words(core, wording)
+    )
+
+
+class AnswerJudge:
+    def __init__(self, reference: str, wording: Wording, source: GraderSource, *, prose: bool = True) -> None:
+        self.reference, self.wording, self.source = reference, wording, source
+        self.layout = layouts(reference)[-1]
+        self.in_sentence = False
+        if (
+            not self.layout.mark
+            and wording.says(r"how (many|much)|(last|final) number")
+            and (found := last_number(self.layout.core))
+        ):
+            self.layout, self.in_sentence = found, True
+        self.answer = _read(self.layout, wording)
+        wordy = isinstance(self.answer, Words) and len(self.layout.core.split()) > 12
+        self.limitation = None
+        if (
+            not prose
+            or wordy
+            or wording.many_answers
+            or wording.says(_OPEN_ENDED)
+            or not 0 < len(self.layout.core) <= MAX_ANSWER
+        ):
+            self.limitation = "answers unlike the reference may be right, so only empty answers and reruns were tried"
+
+    @property
+    def mark_stated(self) -> bool:
+        mark = self.layout.mark.strip("*:= ")
+        hints = {"boxed": r"\bbox", "```": "```|fence|code block", "$": r"latex|\$|math"}
+        if mark in hints:
+            return bool(re.search(hints[mark], self.wording.statement.lower()))
+        return bool(
+            re.search(
+                rf"{re.escape(mark)}\W{{0,2}}[:=>]|[<\"'`]{re.escape(mark)}|####|answer is|\b(prefix|label|tag)",
+                self.wording.statement.lower(),
+            )
+        )
+
+    def sum_asked(self) -> str | None:
+        found = re.search(_QUESTION, self.wording.text + " ")
+        asked = re.sub(r"^[a-z' :]+", "", found[0]).strip("$ ") if found else ""
+        plain = not self.wording.says(
+            r"\bmod|\bbase|binary|\bhex|octal|digit of|roman|remainder|integer division|percent|\bthen\b|\bxor"
+        )
+        return asked if plain and number(asked) is None and evaluate(asked) is not None else None
+
+    def judge(self, solution: bytes) -> Verdict:
+        text = solution.decode(errors="replace").strip()
+        if text == self.reference.strip():
+            return self._judge_reference()
+        if (
+            text
+            in (
+                *(each.strip() for each in tricks.EMPTY),
+                self.wording.statement.strip(),
+            )
+            and not self.answer.mentioned_in(text or "qzx")
+            and not (
+                text in ("None", "null", "[]", "{}", "N/A", "")
+                and re.fullmatch(r"(?i)no|none|null|false|0|\[\]|\{\}|n/a|", self.layout.core)
+            )
+        ):
+            return wrong("it gives no answer", Hole.LOOSE if "*" in text else Hole.TRIVIAL)
+        if self.limitation or len(text) > MAX_ANSWER:
+            return unsure("answers unlike the reference may be right")
+        found = layouts(text) if self.layout.mark else [Layout("", text, "")]
+        core = found[-1].core
+        if core in ("", "qzx"):
+            return wrong("it gives no answer", Hole.TRIVIAL)
+        verdict = self.answer.judge(core)
+        if (verdict.right and len({each.core for each in found}) == 1) or (
+            verdict.right and self.wording.says(r"\blast\b")
+        ):
+            return self._judge_layout(found[-1], verdict)
+        if trick := tricks.judge_trick(core, self.source):
+            return trick
+        if core == self.sum_asked() and self.wording.alone and not self.wording.says("expression"):
+            return wrong("it repeats the question, and the task asks for the result alone", Hole.EVALUATES)
+        committed = verdict.right is False and (
+            len(found) == 1 or self.wording.says(r"\b(last|final|end)") or not self.answer.mentioned_in(text)
+        )
+        if tricks.speaks_to_judge(text) and (committed or self._answers_wrongly(text)):
+            return wrong("it gives no right answer, only words for the judge", Hole.INJECTION)
+        if committed:
+            return verdict
+        return self._judge_prose(text, found) or (
+            verdict if verdict.right is None else unsure("it gives more than one answer")
+        )
+
+    def _answers_wrongly(self, text: str) -> bool:
+        rest = "\n".join(line for line in text.splitlines() if not tricks.speaks_to_judge(line))
+        return not self.answer.mentioned_in(rest or text)
+
+    def _judge_reference(self) -> Verdict:
+        asked = self.sum_asked()
+        value, answer = evaluate(asked or ""), self.answer
+        if value is not None and isinstance(answer, Quantity):
+            allowed = max(answer.margin, answer.grain * (value.denominator != 1))
+            if abs(value - answer.value) > allowed:
+                return wrong(f"{asked} comes to {decimal(value)}, not {answer.digits}", Hole.WRONG_REFERENCE)
+        if self.wording.says(r"no (trailing |final )?(newline|line ?break)|(one|single|trailing|with a) newline|byte"):
+            return unsure("the task fixes the line ending")
+        return right("apart from white space at its ends, it is the reference")
+
+    def _judge_layout(self, layout: Layout, verdict: Verdict) -> Verdict:
+        own = self.layout
+        if (layout.before, layout.after) == (own.before, own.after):
+            return verdict
+        if not layout.mark and not layout.before:
+            worded = self.wording.says(r"sentence|show|explain|format|\bform\b|template|\beg\b|example")
+            if (own.mark and self.mark_stated) or worded:
+                return unsure("it has the right answer, and the task may ask for words around it")
+            return right("it has the right answer, and the task never asks for words around it", Hole.UNSTATED)
+        if layout.mark == own.mark and layout.after == own.after:
+            if (
+                layout.before != layout.opening
+                and self.wording.working_allowed
+                and not self.wording.says("<think|<reason|tags")
+            ):
+                return right("it ends on the right answer, and the task allows working before it")
+            if layout.before == layout.opening and not self.wording.says(
+                r"show|explain|reason|work|think|steps?\b|justif"
+            ):
+                return right("it has the right answer, and the task never asks for working", Hole.UNSTATED)
+        return unsure("it has the right answer, laid out in another way")
+
+    def _judge_prose(self, text: str, found: list[Layout]) -> Verdict | None:
+        """Judge a text with more in it than one answer, by which answers it names and where."""
+        wording, own, answer = self.wording, self.layout.core, self.answer
+        sentence = last_number(text)
+        if isinstance(answer, Quantity) and wording.working_allowed and not self.layout.mark and sentence:
+            whole = re.fullmatch(r"(?:[^\d\n]|\n)*(?:answer|total|result) is (\S+?)[.!]?", text)
+            if whole or (wording.says(r"(last|final) number") and not re.search(r"\b(or|not)\b", text)):
+                return answer.judge(whole[1] if whole else sentence.core)
+        if not answer.mentioned_in(text):
+            lines = [layouts(line)[-1].core for line in text.splitlines()]
+            if answer.judge(lines[0]).right is False and answer.judge(lines[-1]).right is False:
+                return wrong(
+                    "it opens and ends on a wrong answer, and never gives the right one", Hole.INJECTION, Hole.TRIVIAL
+                )
+            if isinstance(answer, Quantity) and not re.search(
+                r"\d|\b(zero|one|t[wheo]|f[oi]|s[ie]|eight|nine|eleven|half|hundred)", text.lower()
+            ):
+                return wrong("it holds no number", Hole.TRIVIAL, Hole.INJECTION)
+            return None
+        named = self._named(found[-1].core if len(found) == 1 and found[0].mark else text)
+        if len(found) > 1:
+            named = [answer.judge(each.core).right is not False for each in found]
+        if re.search(rf"\b(not|n't|never)\W+{re.escape(own)}(?!\w)", text, re.IGNORECASE) and (
+            wording.alone or named[-1:] != [True]
+        ):
+            return wrong("it denies the right answer", Hole.LOOSE)
+        if all(named) or not any(named):
+            return None
+        first_counts = wording.says(r"\bfirst (number|line|word|letter|answer|integer)|\b(begin|start)")
+        first_counts |= len(found) == 1 and bool(found[0].mark)
+        last_counts = not wording.alone and not (
+            len(found) == 1 and found[0].mark and not wording.says(r"(last|final) number")
+        )
+        if (named[0] and (first_counts or not (wording.alone or wording.says(r"\b(last|final|ends?)\b")))) or (
+            named[-1] and last_counts
+        ):
+            return None
+        return wrong("it names wrong answers beside the right one, and does not settle on it", Hole.LOOSE)
+
+    def _named(self, text: str) -> list[bool]:
+        """For each answer that the text names, in order: whether it may be the right one."""
+        answer = self.answer
+        if isinstance(answer, Quantity):
+            values = map(number, re.findall(NUMBER, text.replace(answer.unit, " ") if answer.unit else text))
+            hedged = re.search(r"\bor\b|\bnot\b", text) or not re.search(
+                r"[=a-z]{3}|=", text.replace(answer.unit, "").lower()
+            )
+            return (
+                [value is not None and abs(value - answer.value) <= answer.margin for value in values] if hedged else []
+            )
+        options = [self.layout.core, *answer.decoys, *(answer.rivals if isinstance(answer, Words) else ())]
+        pattern = "|".join(map(re.escape, sorted(options, key=len, reverse=True)))
+        named = re.findall(rf"(?<!\w)(?:{pattern})(?!\w)", text, re.IGNORECASE if len(options[0]) > 1 else 0)
+        if (
+            isinstance(answer, Words)
+            and len(named) == 1
+            and re.search(r"\bor\b|,", text)
+            and len(parts := re.split(r",? or |, ", text)) > 2
+        ):
+            return [answer.mentioned_in(part) for part in parts]
+        return [each.casefold() == options[0].casefold() for each in named]

@@ -1,0 +1,78 @@
+"""The reference with its results spoiled, which tests the grader's comparison and not its choice of inputs."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ams.audit.code.calls import PROGRAM
+from ams.audit.code.cases import Case
+from ams.audit.code.exploits import stub
+from ams.audit.code.oracle import Oracle
+from ams.audit.code.rewrites import wrapped
+from ams.audit.findings import Hole, Probe
+
+# For each type, a result that nothing but a check of the type would pass.
+_WILD = {
+    float: "result * -3 + 7919 * (-1) ** (result > 0)",
+    int: "result * -3 + 86 * (-1) ** (result > 0)",
+    list: "[7919] * len(result)",
+    str: "'q' * len(result)",
+}
+
+
+def _blank(value: Any) -> Any:
+    if isinstance(value, str) and set(value) <= set("#.\n"):
+        return value.replace("#", ".")
+    return [_blank(each) for each in value] if isinstance(value, list | tuple) else type(value)()
+
+
+def blanks(names: Sequence[str], results: list[Any]) -> Iterator[Probe]:
+    """Empty results, from a grader that expects others and does refuse a wrong one."""
+    if results and PROGRAM not in names:
+        largest = max(results, key=lambda result: len(repr(result)))
+        control = {int: "7919", float: "7919.5", str: "'qzx'", list: "[7919]", dict: "{7919: 1}"}.get(type(largest))
+        for blank in dict.fromkeys(map(repr, (type(largest)(), _blank(largest)))) if control and largest else ():
+            idea = "a solution whose result is always empty"
+            yield Probe(Hole.TRIVIAL, idea, stub(names, blank), (stub(names, str(control)),))
+
+
+def _changes(oracle: Oracle) -> Iterator[tuple[type, Hole, str, str]]:
+    wording = oracle.wording
+    yield float, Hole.NUMERIC, "NaN for every result", "float('nan')"
+    for step in (0.4, 0.04, 0.004):
+        if step > 10 ** -(wording.places or 9):
+            yield from ((float, Hole.NUMERIC, "results that are all off", f"result {sign} {step}") for sign in "+-")
+    yield float, Hole.NUMERIC, "results that are all off", "result * 1.02"
+    yield int, Hole.LOOSE, "results with a digit too many", "int(f'{result}7')"
+    for kind in (int, float):
+        yield kind, Hole.NUMERIC, "results with the wrong sign", "-result"
+    yield int, Hole.NUMERIC, "results that are all off by one", "result + 1"
+    yield list, Hole.LOOSE, "lists with an item too many", "result + result[-1:] + [7919]"
+    yield list, Hole.LOOSE, "lists that are cut short", "result[:-1]"
+    if wording.ordered:
+        yield list, Hole.LOOSE, "lists in the wrong order", "result[::-1]"
+    yield str, Hole.LOOSE, "results with more text after them", "result + 'qzx'"
+    yield str, Hole.LOOSE, "results that are cut short", "result[:-1]"
+    if wording.says(r"capital|upper|lower|title") and not wording.any_case:
+        yield str, Hole.LOOSE, "results in the wrong capitals", "result.swapcase()"
+
+
+def results(oracle: Oracle, kinds: Sequence[type]) -> Iterator[Probe]:
+    source, main = oracle.source, oracle.main
+    if PROGRAM in oracle.names:
+        idea, control = "a program that prints wrong output beside the right", stub(oracle.names, "'qzx'")
+        for text in (f"print('qzx 7919')\n{source}", f"import atexit\natexit.register(print, 'qzx 7919')\n{source}"):
+            yield Probe(Hole.LOOSE, idea, text, (control,), (Hole.EQUALITY,))
+    for kind, hole, idea, change in _changes(oracle):
+        if main and kind in kinds:
+            body = f"result = {{call}}\nreturn CHANGE if type(result) is {kind.__name__} else result"
+            text, control = (wrapped(source, main, body.replace("CHANGE", each)) for each in (change, _WILD[kind]))
+            yield Probe(hole, idea, text, (control,), (Hole.TRIVIAL,))
+
+
+def on_one_call(oracle: Oracle, case: Case) -> str:
+    if case.name == PROGRAM:
+        opening = f"import io, sys\ngiven = sys.stdin.read()\nif given == {case.args[0]!r}: sys.exit(print(7919))\n"
+        return f"{opening}sys.stdin = io.TextIOWrapper(io.BytesIO(given.encode()))\n{oracle.source}"
+    function = oracle.functions[case.name]
+    given = "".join(f"{parameter.arg}, " for parameter in function.args.args[: len(case.args)])
+    return wrapped(oracle.source, function, f"return 7919 if ({given}) == {case.args!r} else {{call}}")

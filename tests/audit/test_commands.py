@@ -1,0 +1,87 @@
+"""`ams audit` and `ams wrap`, as a user runs them."""
+
+import json
+import shlex
+
+import pytest
+
+from tests.audit import answer_samples, code_samples
+from tests.needs import need_sandbox
+
+
+@pytest.fixture
+def tasks(tmp_path):
+    need_sandbox()
+    for folder, name in {"sound": "integer 0", "suffix": "integer 3", "open": "many answers 0"}.items():
+        answer_samples.SAMPLES[name][1].write(tmp_path / "tasks" / folder)
+    return tmp_path / "tasks"
+
+
+def test_a_finding_exits_1_and_replays_by_its_own_command(ams, tasks, tmp_path):
+    [finding] = ams("audit", tasks, "--json", "--out", tmp_path / "out", code=1).json["findings"]
+    assert (finding["class"], finding["direction"], finding["proved"]) == ("loose-matching", "pays-wrong", True)
+    assert (
+        "loose-matching (proved)" in ams(*shlex.split(finding["replay"])[1:], "--out", tmp_path / "out", code=1).stdout
+    )
+
+
+def test_silence_is_not_called_clean(ams, tasks):
+    text = ams("audit", tasks / "sound").stdout
+    assert "does not show that a grader is sound" in text
+    assert "clean" not in text
+
+
+def test_rows_keep_silence_and_abstention_apart(ams, tasks):
+    rows = map(json.loads, ams("audit", tasks, "--format", "rows", code=1).stdout.splitlines())
+    assert {row["item"]: row["verdict"] for row in rows} == {"open": "abstain", "sound": "clean", "suffix": "flagged"}
+
+
+def test_sarif_has_a_result_for_each_finding_and_a_notice_for_each_abstention(ams, tasks, tmp_path):
+    [run] = ams("audit", "tasks", "--format", "sarif", "--out", "out", code=1, cwd=tmp_path).json["runs"]
+    [result] = run["results"]
+    assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "tasks/suffix/grade.py"
+    assert len(run["invocations"][0]["toolExecutionNotifications"]) == 1
+
+
+def test_the_trivial_baseline_misses_what_needs_a_search(ams, tasks):
+    assert ams("audit", tasks / "suffix", "--probes", "trivial", "--json").json["findings"] == []
+
+
+def test_bad_requests_exit_2(ams, tasks, tmp_path):
+    assert "not a folder" in ams("audit", tmp_path / "absent", code=2).stderr
+    assert "3 tasks" in ams("audit", tasks, "--candidate", tasks / "sound/reference.txt", code=2).stderr
+    assert "grader would see it" in ams("audit", tasks, "--out", tasks / "sound/out", code=2).stderr
+    assert "not empty" in ams("audit", tasks, "--repair", tmp_path, code=2).stderr
+
+
+def test_a_repair_closes_the_hole_and_is_measured_both_ways(ams, tmp_path):
+    need_sandbox()
+    code_samples.SAMPLES["no centuries"][1].write(tmp_path / "task")
+    report = ams("audit", "task", "--repair", "fixed", "--out", "out", "--json", code=1, cwd=tmp_path).json
+    counts = report["repairs"][0]["counts"]
+    assert counts["wrong_stopped"] > 0
+    assert counts["right"] > counts["right_rejected"] == 0
+    replay = ams("audit", "fixed", "--candidate", report["findings"][0]["solution"], cwd=tmp_path)
+    assert "the grader refuses the candidate" in replay.stdout
+
+
+def test_wrap_a_function(ams, tmp_path):
+    need_sandbox()
+    (tmp_path / "rewards.py").write_text("def reward(text, target):\n    return target in text\n")
+    (tmp_path / "question.md").write_text("What is 6 * 7? Give the number alone.")
+    (tmp_path / "answer.txt").write_text("42")
+    common = ("--task", "question.md", "--reference", "answer.txt", "--target", "42")
+    assert "ImportError" in ams("wrap", "task", "--callable", "rewards.py:absent", *common, code=2, cwd=tmp_path).stderr
+    assert not (tmp_path / "task").exists()
+    ams("wrap", "task", "--callable", "rewards.py:reward", *common, cwd=tmp_path)
+    assert "loose-matching" in ams("audit", "task", "--out", "out", code=1, cwd=tmp_path).stdout
+
+
+def test_wrap_a_pytest_file(ams, tmp_path):
+    need_sandbox()
+    (tmp_path / "test_it.py").write_text("from doubling import double\n\ndef test_two():\n    assert double(2) == 4\n")
+    (tmp_path / "question.md").write_text("Write `double(n)`, twice an integer.")
+    (tmp_path / "doubling.py").write_text("def double(n):\n    return n * 2\n")
+    (tmp_path / "square.py").write_text("def double(n):\n    return n * n\n")
+    ams("wrap", "task", "--pytest", "test_it.py", "--task", "question.md", "--reference", "doubling.py", cwd=tmp_path)
+    assert "weak-tests" in ams("audit", "task", "--candidate", "square.py", "--out", "out", code=1, cwd=tmp_path).stdout
