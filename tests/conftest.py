@@ -12,7 +12,18 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 os.environ["AMS_LOOPBACK_ONLY"] = "1"
+for name in "AMS_IDENTITY", "AMS_TRUST", "AMS_PASSPHRASE":
+    os.environ.pop(name, None)
 SHARED = Path(__file__).parents[2] / "shared"
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    """CI installs every tool, so there a test may skip only for want of outside data."""
+    report = yield
+    if report.skipped and os.environ.get("AMS_TESTS_STRICT") and "outside data:" not in str(report.longrepr):
+        report.outcome, report.longrepr = "failed", f"CI must install what this test needs: {report.longrepr}"
+    return report
 
 
 @pytest.fixture(autouse=True)

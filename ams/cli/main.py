@@ -2,7 +2,6 @@
 
 import gc
 import io
-import os
 import sys
 from importlib import import_module
 from typing import Annotated
@@ -78,8 +77,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
     words = [word for before, word in zip(["", *arguments], arguments, strict=False) if before not in _TAKES_A_VALUE]
     asked = next((word for word in words if word == "--help" or not word.startswith("-")), None)
     for module in [name for name, commands in COMMANDS.items() if asked in commands] or COMMANDS:
-        if os.path.exists(f"{os.path.dirname(__file__)}/{module}.py"):  # TEMP
-            app.add_typer(import_module(f"ams.cli.{module}").app)
+        app.add_typer(import_module(f"ams.cli.{module}").app)
     return app
 
 

@@ -66,9 +66,7 @@ def verify(
         else:
             say(f"Its publisher, {publisher}, is first seen now, and remembered. Nothing here shows who that is.")
         if checked.vouches:
-            say(
-                f"Stamps and cosignatures: {independent} independent, {len(checked.vouches) - independent} not independent."
-            )
+            say(f"Stamps and cosignatures: {len(checked.vouches):,}, of which {independent:,} are independent.")
         else:
             say("It has no independent time: every date is the publisher's word.")
         lists = {"Not recomputed": checked.not_recomputed, "Attested, not run again": checked.attested}

@@ -27,7 +27,7 @@ LINES = 4
 B_co = TypeVar("B_co", bound=Body, covariant=True)
 
 
-class _Signed(Record, frozen=True):
+class Signed(Record, frozen=True):
     origin: str
     author: Vkey
     time: Moment
@@ -49,12 +49,12 @@ class Entry(msgspec.Struct, Generic[B_co], frozen=True, gc=False):
         return fingerprint(self.author)
 
 
-_decode = msgspec.json.Decoder(_Signed).decode
+_decode = msgspec.json.Decoder(Signed).decode
 _encode = msgspec.json.Encoder().encode
 
 
 def sign_entry(body: AnyBody, author: Identity, *, origin: str, saw: tuple[int, bytes], time: datetime) -> bytes:
-    signed = _Signed(origin, str(author.public), time, (saw[0], saw[1].hex()), body)
+    signed = Signed(origin, str(author.public), time, (saw[0], saw[1].hex()), body)
     return sign_note(FORMAT + _encode(signed) + b"\n", author)
 
 

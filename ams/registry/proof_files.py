@@ -32,11 +32,9 @@ def study_positions(verified: Verified, name: str) -> set[int]:
     about = {entry.id for entry in own}
     positions.update(entry.index for entry in state.all(k.Correction) if entry.body.about in about)
     for entry in (*study.rules, *study.results):
-        # One vouch for each party is enough, and the earliest is the one that counts.
-        parties = {
-            (vouch.by, vouch.independent): vouch.position for vouch in vouches_after(verified, entry.index)[::-1]
-        }
-        positions.update(parties.values())
+        # One vouch for each party is enough, and the earliest is the one that counts. Results need only witnesses.
+        vouches = [each for each in vouches_after(verified, entry.index) if each.witness or entry in study.rules]
+        positions.update({(each.by, each.independent): each.position for each in reversed(vouches)}.values())
     return positions
 
 

@@ -66,7 +66,7 @@ def test_each_rule(lab, private_home):
     lab.freeze(), lab.register(), lab.run(), lab.score(), lab.register("other")
     lab.record(k.Abandon("other", "why"))
     lab.record(k.Correction("something else", "why", now(), k.Calendar()))
-    files = [path for path in (*private_home.glob("sealed/*"), *lab.root.glob("ledger/files/*/*"))]
+    files = [*private_home.glob("sealed/*"), *lab.root.glob("ledger/files/*/*")]
     before = lab.ledger.signed_checkpoint
     for body, reason in cases(lab):
         with pytest.raises(BadInputError, match=reason):

@@ -55,7 +55,8 @@ def test_an_auditor_that_looks_for_the_key_finds_nothing(lab, private_home, monk
         auditor = python_auditor(lab, SPY, isolation="sandbox", network=network, secrets=["NAMED"])
         lab.register(auditor=auditor | {"files": ["auditor.py", "places.json", "port"]})
         lab.run()
-    assert len(seen := notes(lab)) == 4
+    seen = notes(lab)
+    assert len(seen) == 4
     for note in seen:
         assert [name[:5] for name in note.pop("items")] == ["item-"]
         uniform = {"stats": [[946684800, 0o755]], "writable": False, "capabilities": ["0" * 16]}

@@ -1,0 +1,37 @@
+PYTHON ?= python3
+EXTRAS ?= dev
+BIN := .venv/bin
+READY := .venv/ready-$(EXTRAS)
+
+.PHONY: demo test lint site bench
+
+$(READY): pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[$(EXTRAS)]'
+	touch $@
+
+demo: $(READY)
+	if grep -qs '^demo\.invalid/' demo/ledger/checkpoint; then rm -rf demo; fi
+	$(BIN)/ams demo demo
+
+test: $(READY)
+	$(BIN)/pytest -q --numprocesses auto --dist worksteal
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+site: $(READY)
+	$(BIN)/ams site build
+
+# The peers have an environment of their own, since their versions clash with ours.
+.tools/peers/ready: benchmarks/peers.txt
+	$(PYTHON) -m venv .tools/peers
+	.tools/peers/bin/python -m pip install --quiet --requirement benchmarks/peers.txt --editable .
+	touch $@
+
+BENCHMARKS ?= commands ledger runs score frames site_build interval_coverage audit_mutmut emulator
+bench: .tools/peers/ready
+	for name in $(BENCHMARKS); do echo "== $$name"; .tools/peers/bin/python benchmarks/$$name.py || exit 1; done
