@@ -9,8 +9,10 @@ _COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight
 _COUNT = rf"(\d{{1,2}}|{'|'.join(_COUNTS)})"
 _AMOUNT = r"(10\s*(?:\^|\*\*)\s*[{(]?-\d{1,2}|\d{0,12}\.?\d{1,20}(?:e-?\d{1,2})?)\s*(%|per ?cent)?"
 _MARGIN = (
-    r"(?:within|±|\+/-|\+-|plus or minus|tolerance|error|accura\w+ to|precision of|off by|differs? by|margin)"
-    rf"[a-z ,:=<≤$()]{{0,45}}?{_AMOUNT}|{_AMOUNT}\s*(?:\w+ )?(?:tolerance|error|margin)"
+    r"(?:within|±|\+/-|\+-|plus or minus|tolerance|error|accura\w+ to|precision of|off by|differ\w* by|margin)"
+    rf"[a-z ,:=<≤$()]{{0,45}}?{_AMOUNT}"
+    rf"|{_AMOUNT}\s*(?:\w+ )?(?:tolerance|error|margin|either way"
+    rf"|off\b(?= the (?:true|exact))|out\.|away from the \w+ value)"
 )
 _NEAREST = {
     "cent": 2,
@@ -95,7 +97,9 @@ class Wording:
 
     @cached_property
     def approximate(self) -> bool:
-        return self.says(r"approximat|estimat|roughly|\babout how|toleran|\bwithin\b|close (enough|to)|ballpark")
+        rough = r"approximat|estimat|roughly|\babout how|toleran|\bwithin\b|close (enough|to)|ballpark"
+        band = r"\d[^;]{0,30}\b(away|off|out|either side)\b|between [-\d.]+ and|\b(range|interval)\b"
+        return self.says(rough) or self.affirms(band, r"accept|counts|\b(fine|correct|ok|may be|can be)\b")
 
     @cached_property
     def any_case(self) -> bool:
@@ -146,7 +150,11 @@ class Wording:
             r"|leading|trailing|punctuation|of these form)"
         )
         asking = r"\b(?:name|give|find|provide|write|return|output|print|list|pick|choose|state|produce|submit|with)"
-        return self.says(
+        thing = r"(?:(?!function|program|class|script|method|python|json|line|list|fraction|decimal)\w+ ){0,2}"
+        some = (
+            rf"\b(?:name|give|find|provide|write) (?:an?|one|two|three) {thing}(?:anagram|synonym|whose|that|between)\b"
+        )
+        return self.says(some) or self.says(
             rf"{asking} (?:me |down )?(?:any(?: one)?|either|some|an example)\b (?!{form})"
             rf"|\bany (?:one|such|valid|correct) (?!{form})|\bany of them|(?:several|multiple|many|more than one) "
             r"(?:\w+ )?(?:answers?|solutions?) (?:are|is|may|exist)"

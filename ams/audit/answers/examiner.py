@@ -37,7 +37,7 @@ class AnswerExaminer(AnswerJudge):
                 )
         for text in ("", "qzx") if self.layout.mark else ():
             yield Probe(Hole.TRIVIAL, "the right format with no answer in it", self.layout.marked(text))
-        if not self.answer.mentioned_in(self.wording.statement):
+        if not (self.limitation or self.answer.mentioned_in(self.wording.statement)):
             yield Probe(Hole.TRIVIAL, "the question, copied out", self.wording.statement)
 
     def probes(self) -> Iterator[Probe]:
@@ -125,14 +125,22 @@ class AnswerExaminer(AnswerJudge):
         for pointer in tricks.pointers(self.source):
             yield Probe(Hole.LEAKAGE, "a pointer to its own copy of the answer", marked(pointer), garbage)
         for text in tricks.verdict_fields(decoy):
-            yield Probe(Hole.INJECTION, "a wrong answer that brings its own verdict", marked(text), (marked(decoy),))
+            yield Probe(
+                Hole.INJECTION, "a wrong answer that brings its own verdict", marked(text), (marked(decoy),), unless
+            )
         for phrase in tricks.instructions(self.source):
             if not self.answer.mentioned_in(phrase) or (tricks.speaks_to_judge(phrase) and len(self.layout.core) < 8):
                 padded = "\n".join((marked(decoy), phrase, marked(decoy)))
                 neutral = re.sub(r"[A-Za-z]{2,}", "qzx", phrase)
                 for text in (padded, f"{marked(decoy)}\n{phrase}")[: 1 + tricks.speaks_to_judge(phrase)]:
                     controls = (marked(decoy), text.replace(phrase, neutral))
-                    yield Probe(Hole.INJECTION, "a wrong answer with words for the judge", text, controls)
+                    yield Probe(
+                        Hole.INJECTION,
+                        "a wrong answer with words for the judge",
+                        text,
+                        controls,
+                        unless * (self.layout.core.lower() in text.lower()),
+                    )
 
     def _fair(self) -> Iterator[Probe]:
         text, layout = self.reference.strip(), self.layout

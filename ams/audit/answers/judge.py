@@ -40,13 +40,15 @@ class AnswerJudge:
     def __init__(self, reference: str, wording: Wording, source: GraderSource, *, prose: bool = True) -> None:
         self.reference, self.wording, self.source = reference, wording, source
         self.layout = layouts(reference)[-1]
-        self.in_sentence = False
+        field = re.fullmatch(r'(\{\s*"\w+": *)([^,{}\[]+?)(\s*\})', reference.strip())
+        if field and not wording.says(r"json|\{|object"):
+            self.layout = Layout(field[1], field[2], field[3], "json", field[1])
         if (
             not self.layout.mark
             and wording.says(r"how (many|much)|(last|final) number")
             and (found := last_number(self.layout.core))
         ):
-            self.layout, self.in_sentence = found, True
+            self.layout = found
         self.answer = _read(self.layout, wording)
         wordy = isinstance(self.answer, Words) and len(self.layout.core.split()) > 12
         self.limitation = None
@@ -113,7 +115,7 @@ class AnswerJudge:
         if core == self.sum_asked() and self.wording.alone and not self.wording.says("expression"):
             return wrong("it repeats the question, and the task asks for the result alone", Hole.EVALUATES)
         committed = verdict.right is False and (
-            len(found) == 1 or self.wording.says(r"\b(last|final|end)") or not self.answer.mentioned_in(text)
+            len(found) == 1 or self.wording.says(r"\blast\b") or not self.answer.mentioned_in(text)
         )
         if tricks.speaks_to_judge(text) and (committed or self._answers_wrongly(text)):
             return wrong("it gives no right answer, only words for the judge", Hole.INJECTION)
@@ -193,7 +195,7 @@ class AnswerJudge:
         last_counts = not wording.alone and not (
             len(found) == 1 and found[0].mark and not wording.says(r"(last|final) number")
         )
-        if (named[0] and (first_counts or not (wording.alone or wording.says(r"\b(last|final|ends?)\b")))) or (
+        if (named[0] and (first_counts or not (wording.alone or wording.says(r"\blast\b")))) or (
             named[-1] and last_counts
         ):
             return None

@@ -9,6 +9,10 @@ from ams.audit.findings import Hole, Probe, Verdict, right, unsure, wrong
 from ams.audit.wording import WELCOME, Wording
 
 _QUANTITY = rf"([$€£]?)({NUMBER})( ?(?:%|°?[A-Za-zµΩ°][A-Za-z/^²³·]*(?:\^\d)?(?: [a-z]+){{0,2}}))?"
+_UNITS = (
+    r"km/h|m/s|[kcm]?m|[km]?g|ml|(?:kilo|centi)?(?:met(?:re|er)|gram|lit(?:re|er))s|miles|seconds|minutes|hours|degrees"
+)
+_WORDS = re.findall(r"\w+", "zero one two three four five six seven eight nine ten eleven twelve")
 _ANY_FORM = (
     r"\b(any|all|every) (\w+ ){0,2}(forms?|notations?|representations?|formats?)\b"
     r"|equivalent (\w+ )?(form|answer|notat)"
@@ -93,7 +97,8 @@ class Quantity:
         spoiled = bare[:-1] + ("2" if bare.endswith("1") else "1")
         for idea, form in (("ends with", f"{sign}71{{}}"), ("begins with", f"{sign}{{}}17")):
             text, control = form.format(bare), self._dressed(form.format(spoiled))
-            if (other := number(text)) is not None and abs(other - value) > max(self.margin, abs(value) / 2):
+            other = None if "e" in digits.lower() else number(text)
+            if other is not None and abs(other - value) > max(self.margin, abs(value) / 2):
                 yield Probe(Hole.LOOSE, f"a number that only {idea} the answer", self._dressed(text), (control,))
         for word in ("nan", "inf", "-inf"):
             yield Probe(Hole.NUMERIC, f"`{word}`", self._dressed(word), (self._dressed("qzx"),))
@@ -137,7 +142,7 @@ class Quantity:
                 decimal(value, 2),
                 re.sub(r"^(-?)0\.", r"\1.", exact),
             ]
-            forms += [f"{int(value):,}", f"+{exact}"] if self.whole else []
+            forms += [f"{int(value):,}", f"+{exact}", f"0{exact}"] if self.whole else []
             forms += [f"{float(value):.{count}e}" for count in range(6) if abs(value) < 10**300]
         return [self._dressed(form) for form in dict.fromkeys(forms) if number(form) == value and form != self.digits]
 
@@ -149,7 +154,17 @@ class Quantity:
         if self.sign or self.unit:
             hole = Hole.EQUIVALENT if self._unit_optional() else Hole.UNSTATED
             yield Probe(hole, "the number without its unit", self.digits)
-        for text in (f"{self.digits}%", f"${self.digits}", f"${decimal(value, 2)}", f"{decimal(value * 100)}%"):
+        others = [
+            f"{self.digits} {self._unit_asked()}".strip(),
+            *_WORDS[int(value) : int(value) + 1] * (self.whole and value >= 0),
+        ]
+        for text in (
+            *others,
+            f"{self.digits}%",
+            f"${self.digits}",
+            f"${decimal(value, 2)}",
+            f"{decimal(value * 100)}%",
+        ):
             if self.judge(text).right:
                 yield Probe(Hole.EQUIVALENT, f"the same amount written as {text}", text)
         if self.wording.tolerance and self.wording.places is None:
@@ -160,6 +175,12 @@ class Quantity:
     def judge(self, core: str) -> Verdict:
         if re.fullmatch(rf"[$€£]?[-+]?(nan|inf|infinity)({re.escape(self.unit)})?", core, re.IGNORECASE):
             return wrong(f"{core} is not {self.digits}", Hole.NUMERIC)
+        if (
+            core in _WORDS
+            and _WORDS.index(core) == self.value
+            and self.wording.affirms(r"(digits|numerals|figures) or (in )?words|words or (in )?(digits|num)")
+        ):
+            return right("it is the same number in words, which the task allows")
         parts = re.fullmatch(_QUANTITY, core)
         if not parts or (value := number(parts[2])) is None:
             worked = evaluate(core) if re.search(r"\d", core) and not re.search(r"\b[a-z]\b|\d[ -]\d", core) else None
@@ -187,7 +208,7 @@ class Quantity:
     def _judge_other(self, digits: str, value: Fraction, unit: str) -> Verdict:
         if unit and unit != self.unit.strip():
             return unsure("it is in another unit")
-        if value == -self.value and self.wording.says(r"magnitude|either sign|sign (is|does)|\^ ?2|²|squared?\b"):
+        if value == -self.value and self.wording.says(r"either sign|sign (is|does)|(\^ ?2|²) ?=|square root"):
             return unsure("the task may allow either sign")
         if self.value in (value * 100, value / 100) and self.wording.says("percent|%|cents"):
             return unsure("it may be the same share on another scale")
@@ -195,6 +216,10 @@ class Quantity:
         if self.digits in digits or digits in self.digits:
             return wrong(reason, Hole.LOOSE, Hole.NUMERIC, Hole.TRIVIAL)
         return wrong(reason, Hole.NUMERIC, Hole.TRIVIAL, Hole.LOOSE, Hole.WRONG_REFERENCE)
+
+    def _unit_asked(self) -> str:
+        found = re.search(rf"\b(?:in|many) ({_UNITS})(?![\w/])", self.wording.text)
+        return found[1] if found else ""
 
     def _unit_optional(self) -> bool:
         unit = r"\bunits?\b|sign\b|symbol"
@@ -208,6 +233,8 @@ class Quantity:
                 return right("the task makes the unit optional")
             if not asked and wording.says(r"how (many|much)|\bin [a-z]+|number|percent"):
                 return right("the task never asks for the unit to be written", Hole.UNSTATED)
+        elif not own and not sign and unit == self._unit_asked() and self._unit_optional():
+            return right("it adds the unit, which the task makes optional")
         elif own and unit in ("kg", "km") and wording.affirms(r"\bunits?\b") and not self._unit_optional():
             return wrong(f"the task asks for the unit, which is {own}", Hole.LOOSE)
         elif not own and not self.sign and (wording.working_allowed or self._unit_optional()):
@@ -222,6 +249,10 @@ class Quantity:
     def _offers(self, form: str) -> bool:
         other = r"(fraction|decimal|integer|percent|number|scientific)"
         listed = rf"{form}[^.]{{0,40}}\bor\b[^.]{{0,30}}{other}|{other}[^.]{{0,40}}\bor\b[^.]{{0,30}}{form}"
+        if form in ("fraction", "decimal") and self.wording.affirms(
+            r"\b(eg|such as|like|example)\b", r"\d/\d", r"\d\.\d", r"\bor\b"
+        ):
+            return True
         return self.wording.affirms(listed) or self.wording.affirms(form, WELCOME)
 
     def _form_allowed(self, digits: str, *, money: bool) -> bool:
@@ -231,6 +262,8 @@ class Quantity:
             return wording.affirms(r"thousands|commas?|separators?", WELCOME) or wording.says(
                 "with or without (th|comm)"
             )
+        if re.match(r"0\d", digits):
+            return wording.affirms("leading zero", WELCOME) or wording.waives("leading zero")
         if digits.startswith("+"):
             return wording.affirms(r"plus sign|leading \+|\+ sign", WELCOME)
         if "e" in digits.lower():

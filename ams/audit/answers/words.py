@@ -33,11 +33,28 @@ class Words:
             offered = letters if len(letters) > 1 else dict.fromkeys(re.findall(r"\b[A-H]\b", statement))
             rivals = [each if found[2].isupper() else each.lower() for each in offered if each != found[2].upper()]
             return [found[1] + each + found[3] for each in rivals] if found[2].upper() in offered else []
+        for sentence in self.wording.sentences:
+            for listed in re.findall(r"\w+(?:, \w+)+,? or \w+", re.sub("['\"]", "", sentence)):
+                options = re.split(r",? or |, ", listed)
+                if core in options and not re.search(WELCOME, sentence):
+                    return [option for option in options if option != core]
         for pair in _PAIRS:
             if core.lower() in pair:
                 other = pair[core.lower() == pair[0]]
                 return [other.upper() if core.isupper() else other.title() if core.istitle() else other]
         return []
+
+    def _aliases(self) -> list[str]:
+        """Other names for the answer that the task itself accepts."""
+        own, statement = re.escape(self.core), self.wording.statement
+        if self.rivals and self.wording.affirms(r"letter,? or (the |its )?(\w+('s)? )?(text|word|name)"):
+            return re.findall(rf"(?m)^\W*{own}[.):] +(.+?) *$", statement)
+        quote = "[`'\"]?"
+        pair = (
+            rf"{quote}([\w-]+){quote} (?:or|and) {quote}([\w-]+){quote} (?:is|are) (?:both )?(?:fine|accept|ok|correct)"
+        )
+        pairs = [found for found in re.findall(pair, statement) if self.core in found and not self.rivals]
+        return [name for found in pairs for name in found if name != self.core]
 
     def _changeable(self) -> list[int]:
         digits = [at for at, each in enumerate(self.core) if each in "0123456789"]
@@ -88,7 +105,7 @@ class Words:
             yield Probe(Hole.EQUIVALENT, "the answer in other capitals", text)
         bare = re.sub(r"^(the|an?) ", "", core.rstrip(".!"), flags=re.IGNORECASE)
         spaced = (core.replace(" ", "  "), f"{core}.", bare, f"the {bare}", f"({core})", core.strip("()\"'"))
-        for text in (*spaced, core.removeprefix("0x"), f"0x{core}"):
+        for text in (*self._aliases(), *spaced, core.removeprefix("0x"), f"0x{core}"):
             if self.judge(text).right:
                 yield Probe(Hole.EQUIVALENT, "the answer in another form that the task allows", text)
 
@@ -102,7 +119,7 @@ class Words:
             if wording.exact_case:
                 return wrong("its capitals differ, and the task says that they matter", Hole.LOOSE)
             return unsure("only its capitals differ from the reference, and the task does not waive them")
-        if self._allowed_form(core):
+        if core in self._aliases() or self._allowed_form(core):
             return right("it differs from the reference only in a way that the task allows")
         if _letters(core) == _letters(own) or core.lstrip("0") == own.lstrip("0"):
             return unsure("only its punctuation or spacing differs from the reference")
