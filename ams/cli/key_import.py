@@ -21,9 +21,9 @@ def import_key(
     """Import an OWASP Benchmark or SmartBugs key, with a starting [matching] table."""
     from dataclasses import replace
 
+    from ams.formats.disk import read_file
     from ams.formats.key_folder import item_files, naming_their_class, write_key_folder
     from ams.formats.public_keys import read_public_key
-    from ams.formats.text import read_file
     from ams.scoring.display import counted
 
     public = read_public_key(read_file(file), str(file))

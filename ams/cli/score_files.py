@@ -7,10 +7,10 @@ from pathlib import Path
 from ams.cli.match_view import show_dry_run, show_unmapped, show_why, unmapped_json
 from ams.cli.output import next_step, say_json, warn
 from ams.cli.score_view import show_score
+from ams.formats.disk import read_file
 from ams.formats.findings import read_findings
 from ams.formats.keys import read_key_file
 from ams.formats.scoring_protocol import ScoringProtocol, read_scoring_protocol
-from ams.formats.text import read_file
 from ams.records.matching import Matching
 from ams.scoring.display import counted
 from ams.scoring.match import judge

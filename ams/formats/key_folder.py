@@ -11,10 +11,10 @@ import polars as pl
 import tomli_w
 
 from ams.errors import BadInputError
+from ams.formats.disk import read_file
 from ams.formats.keys import write_key
 from ams.formats.label_comments import SYNTAXES, strip_labels
 from ams.formats.public_keys import PublicKey
-from ams.formats.text import read_file
 from ams.scoring.findings import shown
 from ams.scoring.key import Key
 from ams.scoring.paths import segments

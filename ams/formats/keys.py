@@ -12,8 +12,8 @@ import polars as pl
 
 from ams.errors import BadInputError
 from ams.formats.checks import Fault, as_words
+from ams.formats.disk import read_file
 from ams.formats.tables import read_table, write_csv
-from ams.formats.text import read_file
 from ams.records.scores import KINDS, MODES
 from ams.scoring.classes import folded
 from ams.scoring.findings import may_repeat, shown

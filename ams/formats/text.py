@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 import msgspec
 from charset_normalizer import from_bytes
@@ -18,17 +17,6 @@ _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 def check_size(size: int, name: str) -> None:
     if size > MAX_FILE_BYTES:
         raise BadInputError(name, f"it holds more than {MAX_FILE_BYTES >> 20} MiB, the limit", "Split the study.")
-
-
-def read_file(path: Path) -> bytes:
-    try:
-        check_size(path.stat().st_size, str(path))
-        with path.open("rb") as file:
-            data = file.read() if path.is_file() else file.read(MAX_FILE_BYTES + 1)  # a pipe has no size
-    except OSError as error:
-        raise BadInputError(path, f"it cannot be read ({error.strerror})", "Check the path.") from None
-    check_size(len(data), str(path))
-    return data
 
 
 def as_utf8(data: bytes, name: str) -> bytes:

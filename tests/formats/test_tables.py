@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from ams.errors import BadInputError
 from ams.formats.columns import MAX_COLUMNS, MAX_TITLE_ROWS
 from ams.formats.tables import MAX_ROWS, read_table, write_sheet
-from ams.formats.text import MAX_FILE_BYTES, read_file
+from ams.formats.text import MAX_FILE_BYTES
 from ams.formats.workbook import EXCEL_CELL_CHARACTERS, MAX_SHEET_CELLS
 
 CLEAN = "item,verdict,end_line\ncafé,flagged,12\nb,clean,\n"
@@ -102,11 +102,9 @@ def test_what_is_refused(cause):
         read(REFUSED[cause])
 
 
-def test_the_size_limit(tmp_path):
-    with (tmp_path / "large").open("wb") as file:
-        file.truncate(MAX_FILE_BYTES + 1)
+def test_the_size_limit():
     with pytest.raises(BadInputError, match="512 MiB"):
-        read_file(tmp_path / "large")
+        read(bytes(MAX_FILE_BYTES + 1))
     out = io.BytesIO()
     with zipfile.ZipFile(out, "w") as archive:
         archive.writestr("xl/workbook.xml", b"")
