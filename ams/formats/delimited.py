@@ -11,7 +11,7 @@ import polars as pl
 
 from ams.errors import BadInputError
 from ams.formats.columns import MAX_TITLE_ROWS, Columns
-from ams.formats.text import MAX_FILE_BYTES
+from ams.formats.disk import MAX_FILE_BYTES
 
 SEPARATORS = ",;\t|"
 _HEAD_BYTES = 1 << 18

@@ -8,8 +8,8 @@ import msgspec
 from charset_normalizer import from_bytes
 
 from ams.errors import BadInputError
+from ams.formats.disk import MAX_FILE_BYTES
 
-MAX_FILE_BYTES = 512 << 20
 # The first that fits is taken, not the likeliest: a verifier must read the same text as the publisher did.
 _ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252"]
 

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 
 from ams.errors import BadInputError
 from ams.formats.columns import MAX_COLUMNS, MAX_TITLE_ROWS
+from ams.formats.disk import MAX_FILE_BYTES
 from ams.formats.tables import MAX_ROWS, read_table, write_sheet
-from ams.formats.text import MAX_FILE_BYTES
 from ams.formats.workbook import EXCEL_CELL_CHARACTERS, MAX_SHEET_CELLS
 
 CLEAN = "item,verdict,end_line\ncafé,flagged,12\nb,clean,\n"
