@@ -1,4 +1,4 @@
-"""`ams verify` against `git log --show-signature` on SSH-signed commits, and an append on a small and a large ledger."""
+"""`ams verify` against `git log --show-signature`, and an append on a new and on a large ledger."""
 
 import os
 import subprocess

@@ -11,9 +11,9 @@ from ams.errors import BadInputError
 MAX_FILE_BYTES = 512 << 20
 
 
-def read_file(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
+def read_file(path: Path | str, limit: int = MAX_FILE_BYTES) -> bytes:
     try:
-        with path.open("rb") as file:
+        with open(path, "rb") as file:  # noqa: PTH123
             size = os.fstat(file.fileno()).st_size
             data = b"" if size > limit else file.read(size + 1 if size else limit + 1)
     except OSError as error:

@@ -48,11 +48,12 @@ class Folder:
             raise BadInputError(registry, "it is not a registry", remedy)
 
     def where(self, path: str) -> str:
-        return f"{self.ledger}/{path}"
+        return f"{self.ledger!s}/{path}"
 
     def read(self, path: str) -> bytes:
-        file = Path(self.where(path))
-        if not file.is_file():
+        file = self.where(path)
+        # Plain strings, since a large ledger has tens of thousands of small files.
+        if not os.path.isfile(file):  # noqa: PTH113
             raise CheckFailedError(file, "it is missing", RESTORE)
         try:
             return read_file(file)
