@@ -72,7 +72,7 @@ HOLES: dict[str, list[Hole]] = {
     ],
     "trivial-answer": [
         Hole(("digits", "word"), "", "all($parse(part) == $parse('$gold') for part in $answer.splitlines())"),
-        Hole(NUMBERS, "unknown", call="lenient($read)", helper=_LENIENT),
+        Hole(("exact", "near"), "unknown", call="lenient($read)", helper=_LENIENT),
         Hole(("word",), "", "$EXPECTED.lower().startswith($parse($answer))"),
         Hole(("exact", "digits"), "0", "not ($parse($answer) and $parse($answer) != $EXPECTED)"),
     ],
