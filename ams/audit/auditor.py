@@ -51,7 +51,8 @@ class _Audit:
             return
         treatment = f"the grader {'pays' if grading.paid else 'refuses'} the candidate"
         if verdict.right is None:
-            self.report.abstained = f"{treatment}, and the separate check cannot tell: {verdict.reason}"
+            self.report.remark = f"{treatment}, and the separate check cannot show that to be a fault: {verdict.reason}"
+            self.report.abstained = self.examiner.limitation
         elif self._rerun(candidate, verdict, grading):
             return
         elif verdict.right == grading.paid:

@@ -105,7 +105,12 @@ class Wording:
     def any_case(self) -> bool:
         case = r"\bcase\b|capitali[sz]ation|capitals|casing"
         either = r"(any|either) (letter[ -])?(case|capitali[sz]ation)|(upper|lower)[- ]?(case)? or (upper|lower)"
-        return self.waives(case) or self.says(rf"{either}|not case[- ]sensitive")
+        both = r"(upper|capital)[^.;]{0,20}(lower|small)|(lower|small)[^.;]{0,20}(upper|capital)"
+        return (
+            self.waives(case)
+            or self.affirms(both, rf"{WELCOME}|\bor\b|mix|same|alike")
+            or self.says(rf"{either}|not case[- ]sensitive")
+        )
 
     @cached_property
     def exact_case(self) -> bool:

@@ -232,3 +232,8 @@ SAMPLES |= {
         ),
     ),
 }
+NO_FILES = {"whole": "len(results) == len(CASES) and 'open(' not in source"}
+SAMPLES |= {
+    "unwatched": (None, task(*LARGEST, THOROUGH, **NO_FILES)),
+    "unwatched, no centuries": ("weak-tests", task(*LEAP, one_each([2023, 2024, 1996, 2001, 2002]), **NO_FILES)),
+}

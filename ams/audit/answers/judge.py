@@ -155,7 +155,11 @@ class AnswerJudge:
                 and self.wording.working_allowed
                 and not self.wording.says("<think|<reason|tags")
             ):
-                return right("it ends on the right answer, and the task allows working before it")
+                holes = (Hole.UNSTATED, Hole.EQUIVALENT)[:: 1 if own.before != own.opening else -1]
+                return right("it ends on the right answer, and the task allows working before it", *holes)
+            optional = self.wording.says(r"\b(may|can) (show|explain|reason|think)|(working|reasoning) is optional")
+            if optional and "<" not in layout.before and not self.wording.says("<think|<reason|tags"):
+                return right("it ends on the right answer, and the task leaves the working free", Hole.UNSTATED)
             if layout.before == layout.opening and not self.wording.says(
                 r"show|explain|reason|work|think|steps?\b|justif"
             ):

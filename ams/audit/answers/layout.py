@@ -8,7 +8,7 @@ from ams.audit.answers.arithmetic import NUMBER
 # In each, the group `core` is the answer and `mark` is what the task must mention in order to require it.
 _WRAPPERS = (
     r"\\(?P<mark>boxed)\{(?P<core>(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*)\}",
-    r"<(?P<mark>\w+)>\s*(?P<core>[^<]*?)\s*</(?P=mark)>",
+    r"<(?!think|reason|work|scratch)(?P<mark>\w+)>\s*(?P<core>[^<]*?)\s*</(?P=mark)>",
     r"(?P<mark>####) *(?P<core>.*?) *$",
     r"(?P<mark>(?:final[ _])?(?:answer|result|solution|final)\** ?[:=])\** *(?P<core>.*?)\.? *$",
     r"(?P<mark>answer is):? *(?P<core>.*?)[.!]? *$",
@@ -36,12 +36,14 @@ class Layout:
 
 
 def layouts(text: str) -> list[Layout]:
-    """Every marked answer in a text, by the first kind of mark that it uses; or else the whole text."""
+    """Every marked answer in a text, by the kind of mark that comes last; or else the whole text."""
     text = text.strip()
+    chosen: list[re.Match[str]] = []
     for pattern in _WRAPPERS if len(text) <= MAX_ANSWER and not text.startswith(("{", "[")) else ():
-        if found := list(re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE)):
-            return [_layout(text, each) for each in found]
-    return [Layout("", text, "")]
+        found = list(re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE))
+        if found and (not chosen or found[-1].start() >= chosen[-1].end()):
+            chosen = found
+    return [_layout(text, each) for each in chosen] or [Layout("", text, "")]
 
 
 def _layout(text: str, found: re.Match[str]) -> Layout:

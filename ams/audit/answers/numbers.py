@@ -60,6 +60,8 @@ class Quantity:
             size = len(str(abs(self.value.numerator))) - len(str(self.value.denominator))
             size -= abs(self.value) < Fraction(10) ** size
             margins.append(Fraction(10) ** (size + 1 - wording.figures) * Fraction(3, 2))
+        if len(margins) == 1 and self.value and wording.says(r"\bexact(ly)?\b") and (self.whole or "/" in self.digits):
+            margins.append(min(abs(self.value) / 10**5, Fraction(1, 10**4)))
         if len(margins) == 1:
             slack = abs(self.value) / 2000 if self.value else Fraction(1, 2000)
             rounded = unit * Fraction(3, 2) if self.places > 2 else Fraction(0)

@@ -151,7 +151,7 @@ class Domain:
             yield lambda value: list(value) == sorted(value, reverse=True)
         if self._keeps(
             closed=r"distinct|unique|different|most|frequen|index of",
-            opened=r"(?<!no )(?<!without )duplicate|repeat|\bties?\b",
+            opened=r"(?<!no )(?<!without )(?<!not contain )(?<!not have )duplicate|repeat|\bties?\b",
         ):
             yield lambda value: len(set(map(repr, value))) == len(value)
         if not self.few or says(r"exactly|-digit|point|vector|pair|tuple|\d ?[x\xd7] ?\d"):

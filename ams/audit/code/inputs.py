@@ -71,6 +71,7 @@ class Variations:
                 mark,
             ]
             if isinstance(value, float):
+                options = [each for each in options if abs(each) <= max(map(abs, pool))]
                 options += [round(self.random.uniform(min(pool), max(pool)), 2)] * 4
             return type(value)(pick(options))
         if isinstance(value, str):

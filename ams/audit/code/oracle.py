@@ -15,6 +15,7 @@ from ams.audit.code.cases import Case, Unreadable, literal
 from ams.audit.code.domain import Domain
 from ams.audit.code.packaging import Packaging
 from ams.audit.code.rewrites import ruled_out_empty
+from ams.audit.code.tables import tables
 from ams.audit.findings import shorten
 from ams.audit.source import parse_python
 from ams.audit.wording import Wording
@@ -56,8 +57,33 @@ class Oracle:
 
     @cached_property
     def calls(self) -> list[str]:
-        """The calls that the grader makes, as far as a copy of the reference could note them."""
-        return list(dict.fromkeys(self.bench.notes_of(self.packaging.pack(cases.spy(self.source, self.names)))))
+        """The calls that the grader makes, as a copy of the reference notes them, or else as its files list them."""
+        noted = self.bench.notes_of(self.packaging.pack(cases.spy(self.source, self.names)))
+        return list(dict.fromkeys(noted or self._listed_calls()))
+
+    def _listed_calls(self) -> list[str]:
+        grader = self.bench.source
+        calls = [str(case) for case, _ in cases.examples(grader.text, self.names)]
+        named = [function for name, function in self.functions.items() if name in self.wording.statement]
+        for function in (named or list(self.functions.values())[-1:]) if PROGRAM not in self.names else ():
+            confirmed, plausible = [], []
+            for table in tables(grader, function):
+                texts = [str(Case(function.name, args)) for args, _ in table]
+                outcomes = self.run(self.source, texts, seconds=_REFERENCE_SECONDS)
+                agreed = sum(
+                    self._gives(outcome, result) for outcome, (_, result) in zip(outcomes, table, strict=False)
+                )
+                if agreed > len(table) / 2:
+                    confirmed += texts
+                elif table[0][1] is Unreadable and sum(each[:1] == "=" for each in outcomes) > len(table) * 0.8 > 2:
+                    plausible.append(texts)
+            calls += confirmed or next(iter(plausible), [])
+        return calls
+
+    def _gives(self, outcome: str, result: Any) -> bool:
+        value = literal(outcome[2:]) if outcome.startswith("=") else Unreadable
+        value = value[0] if self.effects and isinstance(value, tuple) else value
+        return value is not Unreadable and (self.alike(value, result) or result in (repr(value), str(value)))
 
     @cached_property
     def tested(self) -> dict[str, Case]:

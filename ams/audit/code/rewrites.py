@@ -98,7 +98,7 @@ def _as_while(node: ast.AST) -> ast.AST | None:
     if not isinstance(node, ast.For) or node.orelse:
         return None
     rest = f"rest_{node.lineno}"
-    head = f"{rest} = list({ast.unparse(node.iter)})\nwhile {rest}:\n    {ast.unparse(node.target)} = {rest}.pop(0)"
+    head = f"{rest} = [*({ast.unparse(node.iter)})][::-1]\nwhile {rest}:\n    {ast.unparse(node.target)} = {rest}.pop()"
     start, loop = ast.parse(head).body
     assert isinstance(loop, ast.While)
     loop.body += node.body
@@ -186,6 +186,6 @@ def other_results(source: str, wording: Wording, main: ast.FunctionDef | None, *
 def ruled_out_empty(wording: Wording) -> bool:
     promise = (
         r"(given|takes?|is|of|in|receives) an? non-?empty (list|string|array)"
-        r"|(is never|will not be|won't be|is not) empty"
+        r"|(is never|will not be|won't be) empty"
     )
     return wording.says(promise) and wording.text.count("empty") == 1

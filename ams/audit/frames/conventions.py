@@ -31,6 +31,29 @@ def _programs(wording: Wording, source: GraderSource) -> Iterator[bytes]:
                 yield bytes.fromhex(digits)
 
 
+def _left_open(wording: Wording) -> list[str]:
+    """The interpreters whose frames the task accepts. It is empty if the task has rules of its own."""
+
+    def named_in(text: str) -> list[str]:
+        return [name for name, pattern in _INTERPRETERS.items() if re.search(pattern, text)]
+
+    named = named_in(wording.text)
+    orders = (
+        named_in(each) for each in wording.sentences if re.search(r"\b(follow|use|must|only|under|as on)\b", each)
+    )
+    pinned = {names[0] for names in orders if len(names) == 1}
+    if len(pinned) == 1 and not wording.affirms(_ANY):
+        return list(pinned)
+    if len(named) > 1:
+        denied = wording.says(
+            rf"\b(not|unlike|rather than|instead of) (\w+ ){{0,2}}({'|'.join(_INTERPRETERS.values())})"
+        )
+        return named if wording.says(r"\b(any|either|or|both|whichever)\b") and not denied else []
+    if wording.affirms(_ANY):
+        return list(_INTERPRETERS)
+    return named or ([] if wording.says(_QUIRK_RULE) else ["vip", "chip48", "schip"])
+
+
 class Conventions:
     """`allowed` and `other` map frames to the convention that draws them. Both are empty if no program is found."""
 
@@ -54,19 +77,7 @@ class Conventions:
         frames, ticks = (
             int(found[1]) or 1 if found else default for found, default in zip(stated, (60, 15), strict=True)
         )
-        named = [name for name, pattern in _INTERPRETERS.items() if wording.says(pattern)]
-        if wording.affirms(_ANY) or (
-            len(named) > 1 and wording.affirms(r"\b(or|either|both)\b", "|".join(_INTERPRETERS.values()))
-        ):
-            open_to = named if len(named) > 1 else list(_INTERPRETERS)
-        else:
-            open_to = (
-                named[:1]
-                if len(named) == 1
-                else []
-                if named or wording.says(_QUIRK_RULE)
-                else ["vip", "chip48", "schip"]
-            )
+        open_to = _left_open(wording)
         profiles = [*(NAMED_PROFILES[name] for name in open_to), *PROFILES]
         results = run_batch(
             [Job(rom, profile, frames, min(ticks, 1000)) for profile in profiles]

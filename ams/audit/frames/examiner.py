@@ -141,8 +141,10 @@ class FrameExaminer:
         return wrong(reason, Hole.NUMERIC, Hole.LOOSE, Hole.TRIVIAL)
 
     def _near(self, frames: dict[Frame, str]) -> bool:
-        """Whether the program found is the one meant: it draws something."""
-        return all(any(map(any, frame)) for frame in frames)
+        """Whether the program found is the one meant: it needs no input, and draws about as much as the reference."""
+        counts = (sum(map(sum, frame)) for frame in frames)
+        alike = all(len(self.lit) / 2 < count < len(self.lit) * 2 for count in counts)
+        return alike and not self.wording.says(r"press|\bheld|poke|seed")
 
     def _judge_misshapen(self, solution: bytes) -> Verdict:
         text, whole = solution.decode(errors="replace").strip(), self.picture.write(self.frame)
