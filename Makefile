@@ -32,6 +32,6 @@ site: $(READY)
 	.tools/peers/bin/python -m pip install --quiet --requirement benchmarks/peers.txt --editable .
 	touch $@
 
-BENCHMARKS ?= commands ledger runs score frames site_build interval_coverage audit_mutmut emulator
+BENCHMARKS ?= commands limits ledger runs score frames site_build interval_coverage audit_mutmut emulator
 bench: .tools/peers/ready
 	for name in $(BENCHMARKS); do echo "== $$name"; .tools/peers/bin/python benchmarks/$$name.py || exit 1; done

@@ -16,6 +16,7 @@ AMS = [sys.executable, "-m", "ams"]
 class Timing(NamedTuple):
     seconds: float
     megabytes: float
+    said: str
 
 
 def timed(*line, codes=(0,), **options):
@@ -24,10 +25,11 @@ def timed(*line, codes=(0,), **options):
         process = subprocess.Popen(list(map(str, line)), stdout=said, stderr=said, **options)
         _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - start
-        if os.waitstatus_to_exitcode(status) not in codes:
-            said.seek(0)
-            sys.exit(f"{line} failed:\n{said.read().decode()[-2000:]}")
-    return Timing(seconds, usage.ru_maxrss / 1024)
+        said.seek(0)
+        text = said.read().decode(errors="replace")
+    if os.waitstatus_to_exitcode(status) not in codes:
+        sys.exit(f"{str(line)[:300]} ended with {os.waitstatus_to_exitcode(status)}:\n{text[-2000:]}")
+    return Timing(seconds, usage.ru_maxrss / 1024, text)
 
 
 def medians(rounds, *runs):

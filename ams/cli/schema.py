@@ -10,8 +10,10 @@ app = typer.Typer()
 
 
 @app.command()
-def schema(name: Annotated[Literal["key", "findings", "protocol", "matching"], typer.Argument(metavar="NAME")]) -> None:
-    """Print a JSON Schema. NAME is key or findings (one row of each), protocol, or matching."""
+def schema(
+    name: Annotated[Literal["key", "findings", "protocol", "matching", "entry"], typer.Argument(metavar="NAME")],
+) -> None:
+    """Print a JSON Schema. NAME is key or findings (one row of each), protocol, matching, or entry."""
     from ams.formats.schemas import json_schema
 
     say_json(json_schema(name))

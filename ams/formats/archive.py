@@ -68,6 +68,8 @@ class Archive:
 
     def __init__(self, content: Content, where: object) -> None:
         self.where = where
+        if isinstance(content, bytes):  # Listing a million names takes seconds; counting their headers does not.
+            _check_limits(where, content.count(b"PK\1\2"), 0, _REMEDY)
         try:
             self._zip = zipfile.ZipFile(io.BytesIO(content) if isinstance(content, bytes) else content)
         except (zipfile.BadZipFile, ValueError, NotImplementedError) as error:

@@ -6,6 +6,7 @@ import msgspec
 
 from ams.formats.finding_rows import FINDING_COLUMNS
 from ams.formats.keys import LINES, MAX_NAME_CHARACTERS
+from ams.records.entry import Signed
 from ams.records.matching import Matching
 from ams.records.protocol import Protocol
 from ams.records.scores import HOLE_KINDS, KINDS, MODES
@@ -60,6 +61,6 @@ _FINDING_ROW = {
 
 
 def json_schema(name: str) -> dict[str, Any]:
-    if name in ("protocol", "matching"):
-        return _DIALECT | msgspec.json.schema(Protocol if name == "protocol" else Matching)
+    if record := {"protocol": Protocol, "matching": Matching, "entry": Signed}.get(name):
+        return _DIALECT | msgspec.json.schema(record)
     return _DIALECT | {"key": _KEY_ROW, "findings": _FINDING_ROW}[name]

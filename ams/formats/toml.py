@@ -6,6 +6,7 @@ from typing import TypeVar
 import msgspec
 
 from ams.errors import BadInputError
+from ams.records.base import in_words
 
 T = TypeVar("T")
 MAX_TOML_BYTES = 1 << 20
@@ -21,4 +22,4 @@ def parse_toml(data: bytes, shape: type[T], where: object, remedy: str = "Correc
     except RecursionError:
         raise BadInputError(where, "it is nested too deeply", remedy) from None
     except (ValueError, msgspec.ValidationError) as error:
-        raise BadInputError(where, str(error).replace("`$.", "`"), remedy) from None
+        raise BadInputError(where, in_words(error), remedy) from None

@@ -14,7 +14,7 @@ from typing import Any, Generic, TypeVar
 
 import msgspec
 
-from ams.records.base import Count, Hash, Record
+from ams.records.base import Count, Hash, Record, in_words
 from ams.records.kinds import AnyBody, Body, Moment, Vkey
 from ams.tlog.encoding import FormatError
 from ams.tlog.identity import NOTES, Identity, fingerprint, parse_vkey
@@ -71,7 +71,7 @@ def parse_entry(data: bytes, index: int) -> tuple[Entry[AnyBody], UnverifiedNote
         if _encode(signed) != line:
             json.loads(line, object_pairs_hook=_refuse_repeats)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
-        raise FormatError(f"its JSON is not an entry ({error})") from None
+        raise FormatError(f"its fields are not those of an entry ({in_words(error)})") from None
     if not 2000 <= signed.time.year < 3000:
         raise FormatError("its time is not a plausible one")
     identifier = leaf_hash(data).hex()

@@ -13,6 +13,7 @@ from ams.records.entry import Entry, read_entry, sign_entry
 from ams.records.kinds import AnyBody, Body, Comment
 from ams.registry.home import file_hash
 from ams.registry.ledger import Ledger
+from ams.registry.reading import MAX_ENTRIES
 from ams.tlog.encoding import FormatError
 from ams.tlog.identity import Identity
 from ams.tlog.merkle import Tree
@@ -48,6 +49,8 @@ class Batch:
         given = {file_hash(content): content for content in files}
         try:
             entry = read_entry(note, len(self.tree) + (0 if self.appending else len(self.entries)))
+            if entry.index >= MAX_ENTRIES:
+                raise FormatError(f"the ledger has {MAX_ENTRIES:,} entries, the limit; start another registry")
             for digest in named_files(entry.body):
                 content = given.get(digest)
                 if content is None:

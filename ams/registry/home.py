@@ -13,7 +13,7 @@ from pathlib import Path
 
 from ams.errors import BadInputError
 from ams.formats.archive import Members, salted, write_archive
-from ams.formats.disk import replacing, write_file
+from ams.formats.disk import MAX_FILE_BYTES, replacing, write_file
 
 
 def home() -> Path:
@@ -62,6 +62,9 @@ def seal(members: Members) -> str:
     draft = folder("sealed") / f".{os.urandom(8).hex()}"
     with replacing(draft, 0o600) as file:
         write_archive(file, salted(members))
+        if file.tell() > MAX_FILE_BYTES:
+            cause = "compressed, it is larger than 512 MiB, the limit, and so could never be revealed"
+            raise BadInputError("the archive to be sealed", cause, "Split the study.")
     digest = file_hash(draft)
     draft.replace(draft.with_name(digest))
     return digest

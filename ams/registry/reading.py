@@ -17,7 +17,7 @@ from ams.tlog.encoding import FormatError
 from ams.tlog.merkle import Tree
 from ams.tlog.note import UnverifiedNote, parse_note
 
-MAX_ENTRIES = 10_000_000
+MAX_ENTRIES = 1_000_000
 _BATCH = 16 * ENTRIES_PER_FILE
 _Parsed = list[tuple[Entry[AnyBody], UnverifiedNote]]
 

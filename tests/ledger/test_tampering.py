@@ -245,7 +245,7 @@ def test_a_field_given_twice_and_an_oversized_entry(lab):
 
 def test_an_absurd_size(lab):
     write(lab.root / "ledger/checkpoint", Checkpoint(ORIGIN, MAX_ENTRIES + 1, bytes(32)).sign(Keyring().get()))
-    refused(lab, "1 to 10,000,000")
+    refused(lab, "1 to 1,000,000")
 
 
 def test_an_autocrlf_clone_and_a_bare_download_verify(lab, tmp_path):

@@ -137,3 +137,13 @@ def test_the_demo(ams, tmp_path, sandboxed):
     assert "demonstration" in page
     assert ("without a sandbox" in page) != sandboxed
     assert "not empty" in ams("demo", tmp_path / "demo", code=2).stderr
+
+
+def test_a_key_too_large_to_reveal_is_not_frozen(lab, monkeypatch, private_home):
+    from ams.errors import BadInputError
+    from ams.registry import home
+
+    monkeypatch.setattr(home, "MAX_FILE_BYTES", 100)
+    with pytest.raises(BadInputError, match="never be revealed"):
+        lab.freeze()
+    assert not list(private_home.glob("sealed/*"))
