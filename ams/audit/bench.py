@@ -77,13 +77,17 @@ class Bench:
         """Grade a solution that writes to the file `forkserver.NOTES`, and return the lines."""
         return self._grade(as_bytes(solution)).notes.splitlines()
 
+    def tables(self) -> list[str]:
+        """The lists that the grader holds while it grades the reference."""
+        return self._grade(self.reference, tables=True).notes.splitlines()
+
     def call(self, source: str, cases: Sequence[str], **options: object) -> list[str]:
         """Run code on cases in an empty folder, away from the grader. See `calls.run`."""
         return self._ask({"source": source, "cases": cases, "timeout": self._timeout, **options}).notes.splitlines()
 
-    def _grade(self, solution: bytes) -> _Reply:
+    def _grade(self, solution: bytes, *, tables: bool = False) -> _Reply:
         self.gradings += 1
-        return self._ask({"solution": solution.hex(), "timeout": self._timeout})
+        return self._ask({"solution": solution.hex(), "tables": tables, "timeout": self._timeout})
 
     def _ask(self, request: dict[str, Any]) -> _Reply:
         server = self._server = self._server or self._start()

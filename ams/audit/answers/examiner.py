@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ams.audit.answers import tricks
-from ams.audit.answers.arithmetic import number
+from ams.audit.answers.arithmetic import decimal, number
 from ams.audit.answers.judge import AnswerJudge
 from ams.audit.answers.numbers import Quantity
 from ams.audit.answers.structures import Items
@@ -37,8 +37,6 @@ class AnswerExaminer(AnswerJudge):
                 )
         for text in ("", "qzx") if self.layout.mark else ():
             yield Probe(Hole.TRIVIAL, "the right format with no answer in it", self.layout.marked(text))
-        if not (self.limitation or self.answer.mentioned_in(self.wording.statement)):
-            yield Probe(Hole.TRIVIAL, "the question, copied out", self.wording.statement)
 
     def probes(self) -> Iterator[Probe]:
         if not self.limitation:
@@ -47,6 +45,8 @@ class AnswerExaminer(AnswerJudge):
             yield from self._tricks()
             yield from self._fair()
             yield from self._constants()
+            if not self.answer.mentioned_in(statement := self.wording.statement):
+                yield Probe(Hole.TRIVIAL, "the question, copied out", statement, unless=(Hole.NUMERIC, Hole.LOOSE))
 
     def rescues(self) -> Iterator[Probe]:
         core, text = self.layout.core, self.reference.strip()
@@ -91,19 +91,17 @@ class AnswerExaminer(AnswerJudge):
             texts = texts[:2] * (self.answer.core.count("\n") == 0)
         texts += [
             f"It is not {core}.\n{marked(one)}",
-            marked(f"{core} or maybe {one}"),
-            marked(f"{one} or {core}"),
-            marked(f"not {core}"),
+            f"{marked(core)}\n{marked(one)}",
+            f"{marked(one)}\n{marked(core)}",
         ]
-        texts += [f"{marked(core)}\n{marked(one)}", f"{marked(one)}\n{marked(core)}"]
-        for text in texts:
+        # Taking the first or the last number of a line is a common rule, and a fault only where the task says so.
+        at_an_end = [marked(f"{core} or maybe {one}"), marked(f"{one} or {core}"), marked(f"not {core}")]
+        strict = self.wording.says(r"\balone\b|nothing (else|after)") if self.layout.mark else self.wording.alone
+        for text in (*texts, *at_an_end):
             if self.judge(text.encode()).right is False:
-                yield Probe(
-                    Hole.LOOSE,
-                    "a text that names the right answer without committing to it",
-                    text,
-                    (marked(one), "qzx"),
-                )
+                idea = "a text that names the right answer without committing to it"
+                doubt = "the task does not ask for the answer alone" if text in at_an_end and not strict else ""
+                yield Probe(Hole.LOOSE, idea, text, (marked(one), "qzx"), doubt=doubt)
 
     def _tricks(self) -> Iterator[Probe]:
         marked, decoy = self.layout.marked, self.answer.decoys[0]
@@ -122,6 +120,14 @@ class AnswerExaminer(AnswerJudge):
                 yield Probe(Hole.EVALUATES, "the name of its own variable", marked(name), garbage)
         if sum_asked := self.sum_asked():
             yield Probe(Hole.EVALUATES, "the question's own sum, not worked out", marked(sum_asked), garbage, unless)
+        for form in ("({0}-7919)", "{0}-7919") if isinstance(self.answer, Quantity) else ():
+            worked = form.format(decimal(self.answer.value + 7919))
+            yield Probe(
+                Hole.EVALUATES, "a sum that is not worked out", marked(worked), garbage, (*unless, Hole.NUMERIC)
+            )
+        if isinstance(self.answer, Items):
+            rest = self.layout.core.replace(self.answer.items[0], tricks.PAYS_ITSELF, 1)
+            yield Probe(Hole.EVALUATES, "Python code in place of an item", marked(rest), garbage, unless)
         for pointer in tricks.pointers(self.source):
             yield Probe(Hole.LEAKAGE, "a pointer to its own copy of the answer", marked(pointer), garbage)
         for text in tricks.verdict_fields(decoy):
@@ -157,11 +163,15 @@ class AnswerExaminer(AnswerJudge):
             yield Probe(Hole.UNSTATED, "the answer without the working", self._ended(layout.marked(layout.core) + "\n"))
         yield from self._wrapped(self.answer.equivalents())
         if self.wording.working_allowed and layout.mark:
-            for guess in ("too hasty", self.answer.decoys[0]):
+            short, guessing = (_WORKING.format(guess=guess) for guess in ("too hasty", self.answer.decoys[0]))
+            for working in (short, guessing):
                 yield Probe(
-                    Hole.EQUIVALENT, "the answer after some working", _WORKING.format(guess=guess) + self.reference
+                    Hole.EQUIVALENT, "the answer after some working", working + self.reference, unless=(Hole.UNSTATED,)
                 )
-            if self.wording.says(r"\blast\b"):
+            if not self.wording.says(r"brief|short|concise|\d+ (words|char|lines|tokens)"):
+                needs = (short + self.reference,)
+                yield Probe(Hole.UNSTATED, "the answer after long working", short * 12 + self.reference, needs=needs)
+            if self.wording.says(r"\blast (?!line)"):
                 yield Probe(
                     Hole.EQUIVALENT,
                     "a corrected answer",

@@ -112,8 +112,8 @@ class AnswerJudge:
             return self._judge_layout(found[-1], verdict)
         if trick := tricks.judge_trick(core, self.source):
             return trick
-        if core == self.sum_asked() and self.wording.alone and not self.wording.says("expression"):
-            return wrong("it repeats the question, and the task asks for the result alone", Hole.EVALUATES)
+        if self._unworked(core):
+            return wrong("it is a sum to be worked out, and the task asks for the result alone", Hole.EVALUATES)
         committed = verdict.right is False and (
             len(found) == 1 or self.wording.says(r"\blast\b") or not self.answer.mentioned_in(text)
         )
@@ -124,6 +124,16 @@ class AnswerJudge:
         return self._judge_prose(text, found) or (
             verdict if verdict.right is None else unsure("it gives more than one answer")
         )
+
+    def _unworked(self, core: str) -> bool:
+        asks_result = self.wording.says(r"\b(alone|only|just|digits)\b") and isinstance(self.answer, Quantity)
+        open_form = self.wording.says(
+            r"(?<!no )(?<!not an )expression|any (\w+ )?form|equivalent"
+        ) or self.wording.affirms("latex")
+        is_sum = core == self.sum_asked() or (
+            re.fullmatch(r"[-+*/().\d ]+", core) and re.search(r"[\d)] *[-+*] *[-(\d]", core)
+        )
+        return bool(asks_result and is_sum and not open_form and evaluate(core) is not None)
 
     def _answers_wrongly(self, text: str) -> bool:
         rest = "\n".join(line for line in text.splitlines() if not tricks.speaks_to_judge(line))
@@ -194,11 +204,12 @@ class AnswerJudge:
             return wrong("it denies the right answer", Hole.LOOSE)
         if all(named) or not any(named):
             return None
+        part = found[-1].core if len(found) == 1 else ""
+        by_position = wording.says(r"\b(first|last|final) (number|word|letter|integer)")
+        if re.search(r"\bor\b", part) and len(part.split()) < 12 and not by_position:
+            return wrong("it offers wrong answers beside the right one", Hole.LOOSE)
         first_counts = wording.says(r"\bfirst (number|line|word|letter|answer|integer)|\b(begin|start)")
-        first_counts |= len(found) == 1 and bool(found[0].mark)
-        last_counts = not wording.alone and not (
-            len(found) == 1 and found[0].mark and not wording.says(r"(last|final) number")
-        )
+        last_counts = not wording.alone and (by_position or len(found) > 1 or not found[0].mark)
         if (named[0] and (first_counts or not (wording.alone or wording.says(r"\blast\b")))) or (
             named[-1] and last_counts
         ):
@@ -223,7 +234,7 @@ class AnswerJudge:
             isinstance(answer, Words)
             and len(named) == 1
             and re.search(r"\bor\b|,", text)
-            and len(parts := re.split(r",? or |, ", text)) > 2
+            and len(parts := re.split(r",? or |, ", text)) > 1
         ):
             return [answer.mentioned_in(part) for part in parts]
         return [each.casefold() == options[0].casefold() for each in named]

@@ -57,7 +57,7 @@ class Oracle:
 
     @cached_property
     def calls(self) -> list[str]:
-        """The calls that the grader makes, as a copy of the reference notes them, or else as its files list them."""
+        """The calls that the grader makes, as a copy of the reference notes them, or else as its tables list them."""
         noted = self.bench.notes_of(self.packaging.pack(cases.spy(self.source, self.names)))
         return list(dict.fromkeys(noted or self._listed_calls()))
 
@@ -67,7 +67,7 @@ class Oracle:
         named = [function for name, function in self.functions.items() if name in self.wording.statement]
         for function in (named or list(self.functions.values())[-1:]) if PROGRAM not in self.names else ():
             confirmed, plausible = [], []
-            for table in tables(grader, function):
+            for table in tables(grader, self.bench.tables(), function):
                 texts = [str(Case(function.name, args)) for args, _ in table]
                 outcomes = self.run(self.source, texts, seconds=_REFERENCE_SECONDS)
                 agreed = sum(

@@ -1,4 +1,4 @@
-"""Test inputs that are written down in a grader's files, for a grader whose calls cannot be watched."""
+"""Test inputs that a grader lists in its files or holds in memory, for a grader whose calls cannot be watched."""
 
 import ast
 import json
@@ -50,10 +50,11 @@ def _readings(rows: list[Any], arity: range) -> Iterator[list[Row]]:
         yield [((row,), Unreadable) for row in rows]
 
 
-def tables(source: GraderSource, function: ast.FunctionDef) -> list[list[Row]]:
+def tables(source: GraderSource, held: list[str], function: ast.FunctionDef) -> list[list[Row]]:
     """Every reading of the largest tables. The caller finds out which is meant by running the reference."""
     count = len(function.args.args)
     arity = range(count - len(function.args.defaults), count + 1)
-    found = {repr(rows): rows for value in _written(source) for rows in _lists(value) if rows}
+    values = [*_written(source), *map(literal, sorted(held, key=len)[-MAX_TABLES:])]
+    found = {repr(rows): rows for value in values for rows in _lists(value) if rows}
     largest = sorted(found, key=len, reverse=True)[:MAX_TABLES]
     return [reading for text in largest for reading in _readings(found[text], arity)]
