@@ -34,6 +34,7 @@ def correct(
 ) -> None:
     """Log an error in something published, and its fix. Alone, list the corrections and their deadlines."""
     from ams.cli.context import chosen, command, open_registry
+    from ams.records.kinds import Scored
     from ams.registry.corrections import cases, record_correction
     from ams.registry.registry import read_whole
 
@@ -47,8 +48,11 @@ def correct(
         case = record_correction(
             registry, said, about=about, update=update, reported=reported, confirmed=confirmed, fixed=fixed
         )
+        in_error = registry.state.entries.get(case.body.about or "")
     if not (update or reported):
         warn("It is logged as reported just now, since --reported was not given.")
+    if case.body.fixed and in_error and isinstance(in_error.body, Scored):
+        warn("The signed score stays as it is, with this beside it. `ams key correct` and `ams score` replace a score.")
     _show([case], as_json)
     if case.body.fixed or out:
         next_step(f"`{command(context, 'site build')}` shows it, once it is recorded.")

@@ -23,16 +23,17 @@ def numbered(section: str, number: int) -> tuple[object, ...]:
     return (section, number + 1) if number else (section,)
 
 
+def of_study(study: str, *parts: str) -> str:
+    # Zensical takes a folder with ".md" in its name for a page. No study's name has a "~".
+    return folder("studies", study.replace(".md", "~md"), *parts)
+
+
 def error_rates(study: str) -> str:
-    return page("studies", study, "error-rates")
+    return of_study(study, "error-rates", "index.html")
 
 
 def preregistration(study: str) -> str:
-    return page("studies", study, "preregistration")
-
-
-def download(study: str, name: str) -> str:
-    return folder("studies", study, name)
+    return of_study(study, "preregistration", "index.html")
 
 
 def entry(index: int) -> str:

@@ -61,6 +61,9 @@ def run_mkdocs(config_file: Path, target: Path) -> None:
     with _warnings() as warnings:
         try:
             config = load_config(str(config_file), site_dir=str(target.resolve()), strict=True)
+            if Path(config.theme.custom_dir or "").name != THEME:
+                remedy = "Take its `theme` from the mkdocs.yml that `ams init` writes in an empty folder."
+                raise BadInputError(config_file, f"its theme's custom_dir is not docs/{GENERATED}/{THEME}", remedy)
             config.plugins.on_startup(command="build", dirty=False)
             build(config)
         except MkDocsException as error:

@@ -20,11 +20,11 @@ if TYPE_CHECKING:
     from ams.site.studies import StudyView
 
 _INTERVALS = ("Wilson", "clustered", "anytime")
-_BADGE_CHARACTER, _BADGE_PADDING = 6.4, 14
+_BADGE_CHARACTER, _BADGE_PADDING = 6.6, 16
 
 
 def downloads(view: "StudyView") -> Iterator[File]:
-    made = {}
+    made: dict[str, bytes] = {}
     if view.scores or view.graded:
         made |= {"results.json": readable_json(_results(view)), "results.csv": spreadsheet(_rate_rows(view))}
     if view.headline or view.graded:
@@ -34,7 +34,7 @@ def downloads(view: "StudyView") -> Iterator[File]:
     for score in view.scores:
         if score.items:
             made[f"items-{score.entry.index}.csv"] = spreadsheet(_item_rows(score.items))
-    return ((addresses.download(view.name, name), data) for name, data in made.items())
+    return ((addresses.of_study(view.name, name), data) for name, data in made.items())
 
 
 def spreadsheet(rows: Iterable[Sequence[object]]) -> bytes:
@@ -52,7 +52,7 @@ def spreadsheet(rows: Iterable[Sequence[object]]) -> bytes:
 def _score(view: "StudyView", score: ScoreView) -> dict[str, Any]:
     return {
         "entry": score.entry.index,
-        "run": score.run.start.index,
+        "run": score.run.index,
         "rule": score.rule.index,
         "headline": score is view.headline,
         "scope": score.scope,
@@ -108,18 +108,19 @@ def _item_rows(items: Items) -> Iterator[Sequence[object]]:
 
 
 def _badge(view: "StudyView") -> bytes:
-    if score := view.headline:
-        texts = []
-        for row in (row for pair in score.both_rates for row in pair):
-            worst = score.worst_case(row)
-            texts.append(f"{row.label.lower()}: {k_of_n(row.rate) if row.rate.n else NOT_MEASURED}")
-            texts[-1] += f" (worst case {k_of_n(worst.rate)})" if worst else ""
-    else:
-        texts = [f"{row.label.lower()}: {k_of_n(row.rate)}" for row in view.graded[0].rows]
-        texts.append(f"false alarms: {NOT_MEASURED}")
-    parts, left = [], 0
-    for text in (", ".join(view.marks), *texts):
-        width = round(len(text) * _BADGE_CHARACTER) + _BADGE_PADDING
-        parts.append((text, left, width))
-        left += width
-    return view.site.render("badge.svg.j2", parts=parts, width=left, scope=view.scope).encode()
+    """A line for each rate, over one of the marks that qualify them."""
+    lines = []
+    for row in view.headline.both_rates if view.headline else view.graded[0].rows:
+        worst = view.headline and view.headline.worst_case(row)
+        count = k_of_n(row.rate) if row.rate.n else NOT_MEASURED
+        lines.append((row.label, f"{count} (at worst {k_of_n(worst.rate)})" if worst else count))
+    if not view.headline:
+        lines.append(("False alarms", NOT_MEASURED))
+    marks = ", ".join(view.marks)
+    left, right = (_badge_width(max(column, key=len)) for column in zip(*lines, strict=True))
+    width = max(left + right, _badge_width(marks))
+    return view.site.render("badge.svg.j2", lines=lines, marks=marks, left=left, width=width, scope=view.scope).encode()
+
+
+def _badge_width(text: str) -> int:
+    return round(len(text) * _BADGE_CHARACTER) + _BADGE_PADDING

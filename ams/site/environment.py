@@ -43,7 +43,6 @@ def environment() -> Environment:
         autoescape=True,
         finalize=as_typed,
         undefined=StrictUndefined,
-        trim_blocks=True,
         keep_trailing_newline=True,
         auto_reload=False,
         extensions=[_Unindented],

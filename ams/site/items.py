@@ -45,11 +45,10 @@ class Items:
     def __init__(self, scored: Entry[k.Scored], run: Run, version: Entry[k.Freeze], matching: Matching) -> None:
         self._scored, self._run = scored, run
         key, auditor = run.key(version), run.draw.protocol.auditor.name
-        blind = run.start.body.how != "not-blind"
-        names = {blind_id: item for item, blind_id in run.draw.blind_ids.items()} if blind else {}
+        blind_ids = {} if run.start.body.how == "not-blind" else run.draw.blind_ids
         by_repeat = [outcomes(key, findings, matching, auditor=auditor) for findings in run.findings]
         self.rows = [
-            Item(names.get(each[0]["item"], each[0]["item"]), each[0]["item"], _group(each[0]), each)
+            Item(each[0]["item"], blind_ids.get(each[0]["item"], each[0]["item"]), _group(each[0]), each)
             for each in zip(*by_repeat, strict=True)
         ]
         self.rows.sort(
@@ -70,12 +69,12 @@ class Items:
             self._attempts[PACKET if attempt.submitted else attempt.item].append(attempt)
 
     def page(self, number: int) -> str:
-        return addresses.page("studies", self._scored.body.study, f"items-{self._scored.index}-{number + 1}")
+        return addresses.of_study(self._scored.body.study, f"items-{self._scored.index}-{number + 1}", "index.html")
 
-    def address(self, group: tuple[str, ...]) -> str:
-        """A group past the last listed item leads to the first page, which offers them all as CSV."""
-        place = self.first.get(group)
-        return self.page(0) if place is None else f"{self.page(place // ITEMS_PER_PAGE)}#row-{place}"
+    def links(self) -> dict[tuple[str, ...], str]:
+        """Group -> its address. One past the last listed item leads to the first page, which offers all as CSV."""
+        unlisted = {group: self.page(0) for row in self.rows[MAX_LISTED_ITEMS:] for group in (row.group, row.group[:1])}
+        return unlisted | {group: f"{self.page(at // ITEMS_PER_PAGE)}#row-{at}" for group, at in self.first.items()}
 
     def output(self, item: str = PACKET) -> Iterator[Excerpt]:
         """The start of what the auditor printed for an item, or for all of them at once."""

@@ -26,16 +26,16 @@ def _rate_at(score: Score, path: tuple[str, ...]) -> Rate | None:
 class ScoreView:
     def __init__(self, site: SiteView, study: Study, entry: Entry[k.Scored]) -> None:
         body, state = entry.body, site.state
-        self.entry, self.score = entry, body.score
-        self.run = Run(site.ledger, study, state.get(body.run, k.Start))
+        self._ledger, self._study, self.entry, self.score = site.ledger, study, entry, body.score
+        self.run = state.get(body.run, k.Start)
         self.rule, self.key = state.get(body.rule, k.Register), state.get(body.key, k.Freeze)
         self.output = state.get(body.output, k.Output)
         self.protocol = site.ledger.protocol(self.rule)
-        self.sequential = self.run.draw.protocol.sequential
+        self.sequential = site.ledger.protocol(state.get(self.run.body.rule, k.Register)).sequential
         self.scope = scope(site.ledger, entry)
         self.unchecked = site.verified.unchecked.get(entry.id)
         self.old_key = self.key.id != study.keys[-1].id
-        chain = [each for each in study.of_run(self.run.start, k.Scored) if each.body.rule == body.rule]
+        chain = [each for each in study.of_run(self.run, k.Scored) if each.body.rule == body.rule]
         self.superseded = chain[:-1]
         self.cases = site.cases_about(chain)
         self.rulings = rulings(site.ledger, entry)
@@ -44,7 +44,16 @@ class ScoreView:
     @cached_property
     def items(self) -> Items | None:
         """Only of a score that was recomputed: otherwise the items might not add up to it."""
-        return None if self.unchecked else Items(self.entry, self.run, self.key, self.protocol.matching)
+        run = Run(self._ledger, self._study, self.run)
+        return None if self.unchecked else Items(self.entry, run, self.key, self.protocol.matching)
+
+    @cached_property
+    def links(self) -> dict[tuple[str, ...], str]:
+        return self.items.links() if self.items else {}
+
+    def forget_items(self) -> None:
+        """Lists of studies need only the links, and every study's output at once might not fit in memory."""
+        self.__dict__.pop("items", None)
 
     def _row(self, label: str, path: tuple[str, ...], group: tuple[str, ...], *, total: bool = False) -> Row:
         rate = _rate_at(self.score, path)
@@ -56,17 +65,17 @@ class ScoreView:
     @cached_property
     def headlines(self) -> list[Row]:
         """Search, confirmation, clean items, correct solutions."""
-        places = [(("recall", mode, "overall"), (mode,)) for mode in MODES]
+        places: list[tuple[tuple[str, ...], tuple[str, ...]]] = [
+            (("recall", mode, "overall"), (mode,)) for mode in MODES
+        ]
         places += [(("false_alarms", name), (kind,)) for name, kind in _CONTROLS.items()]
         return [self._row(title, *place) for (title, _), place in zip(headlines(self.score), places, strict=True)]
 
     @cached_property
-    def both_rates(self) -> tuple[list[Row], list[Row]]:
+    def both_rates(self) -> list[Row]:
         """What was measured of misses and of false alarms. Neither is ever left out."""
-        found, flagged = (
-            [row for row in pair if row.rate.n] or pair[:1] for pair in (self.headlines[:2], self.headlines[2:])
-        )
-        return found, flagged
+        pairs = self.headlines[:2], self.headlines[2:]
+        return [row for pair in pairs for row in [each for each in pair if each.rate.n] or pair[:1]]
 
     def worst_case(self, row: Row) -> Row | None:
         """Of a false-alarm rate, if any of its controls went unanswered."""

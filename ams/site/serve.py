@@ -11,7 +11,7 @@ class _Handler(SimpleHTTPRequestHandler):
     def end_headers(self) -> None:
         # The ledger's files have no extension, and a browser must not guess that one is a page.
         self.send_header("X-Content-Type-Options", "nosniff")
-        self.send_header("Cache-Control", "no-cache")
+        self.send_header("Cache-Control", "no-store")
         super().end_headers()
 
     def log_message(self, format: str, *args: object) -> None:

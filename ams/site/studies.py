@@ -105,10 +105,13 @@ class StudyView:
 
     def graded_scope(self, version: str) -> str:
         grades = [entry for entry in self.grades if entry.body.version == version] or self.grades
-        reviewers = dict.fromkeys(f"{each.body.reviewer.name}, a {each.body.reviewer.kind}" for each in grades)
+        reviewers = dict.fromkeys(f"{each.body.reviewer.name} (a {each.body.reviewer.kind})" for each in grades)
         auditor = self.report.protocols[grades[0].body.rule].auditor.name
-        when, who = f"{grades[0].time:%Y-%m-%d}", " and ".join(reviewers)
-        return f"{auditor} {version}, on every registered benchmark; {when}; rated by {who} ({self.tier})."
+        board = next(board for board in self.report.dashboards if board.version == version)
+        return (
+            f"{auditor} {version}, with reports graded for {len(board.ratings):,} of the {board.detection.n:,} "
+            f"registered benchmarks; {grades[0].time:%Y-%m-%d}; rated by {' and '.join(reviewers)}; {self.tier}."
+        )
 
     @cached_property
     def unchecked(self) -> str | None:
@@ -119,10 +122,12 @@ class StudyView:
     @cached_property
     def marks(self) -> list[str]:
         """The few words that go with the study's numbers even where there is no room for their scope."""
-        score, run = self.headline, self.headline.run.start if self.headline else None
+        score, run = self.headline, self.headline.run if self.headline else None
         marks = {
             "Tier I declared" if self.tier.startswith("Tier I") else "self-scored": True,
             "not blind": run and (run.body.how == "not-blind" or self.study.key_public_before(run)),
+            "model judgment": any(entry.body.reviewer.kind == "model" for entry in self.grades),
+            "sequential stop": score and score.sequential,
             "not recomputed": self.unchecked,
             "key since corrected": score and score.old_key,
             "corrected": score and score.superseded,
@@ -205,3 +210,4 @@ class StudyView:
                 for number, rows in enumerate(pages):
                     paging = {"rows": rows, "pages": links, "number": number, "offset": number * ITEMS_PER_PAGE}
                     yield site.page(links[number], f"{name}: items", "items.md.j2", view=self, score=score, **paging)
+            score.forget_items()

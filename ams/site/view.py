@@ -39,8 +39,8 @@ def _link(root: str, address: str) -> Markup:
     return Markup(root + address)
 
 
-def _day(time: datetime) -> str:
-    return f"{time.astimezone(UTC):%Y-%m-%d}"
+def _day(time: datetime) -> Markup:
+    return Markup(f"<time>{time.astimezone(UTC):%Y-%m-%d}</time>")
 
 
 def _saved_as(stem: str, file_name: str) -> str:
@@ -57,7 +57,7 @@ class SiteView:
         self.verified, self.ledger, self.state, self.at = verified, verified.ledger, verified.ledger.state, at
         self.title = settings.title or self.state.origin
         self.url = settings.url and settings.url.rstrip("/") + "/"
-        self.calendar = settings.calendar
+        self.calendar, self.tool = settings.calendar, settings.tool
         self.size = len(self.ledger.entries)
         self.publisher = fingerprint(self.state.publisher)
         self.opening: k.Open = self.state.opening.body

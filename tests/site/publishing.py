@@ -11,6 +11,13 @@ from ams.registry.registry import Publisher
 
 CLASSES = ("substring", "tolerance", "formatting")
 
+MARKER = " zqz"
+SYNTAX = "<img src=x onerror=alert(1)>[a](javascript:b){: #i} *e* {{7*7}}{%x%}&amp;</div>'"
+
+
+def hostile(text):
+    return text + MARKER + SYNTAX
+
 
 def command(*words):
     """In this process, which is several times as fast as starting one."""
