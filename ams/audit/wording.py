@@ -103,13 +103,13 @@ class Wording:
 
     @cached_property
     def any_case(self) -> bool:
-        case = r"\bcase\b|capitali[sz]ation|capitals|casing"
+        case = r"\bcase\b|capitali[sz]ation|capitals|capital letters|casing|(upper|lower)case"
         either = r"(any|either) (letter[ -])?(case|capitali[sz]ation)|(upper|lower)[- ]?(case)? or (upper|lower)"
         both = r"(upper|capital)[^.;]{0,20}(lower|small)|(lower|small)[^.;]{0,20}(upper|capital)"
         return (
             self.waives(case)
             or self.affirms(both, rf"{WELCOME}|\bor\b|mix|same|alike")
-            or self.says(rf"{either}|not case[- ]sensitive")
+            or self.says(rf"{either}|not case[- ]sensitive|with or without capital")
         )
 
     @cached_property

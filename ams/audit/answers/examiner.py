@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ams.audit.answers import tricks
-from ams.audit.answers.arithmetic import decimal, number
+from ams.audit.answers.arithmetic import number
 from ams.audit.answers.judge import AnswerJudge
 from ams.audit.answers.numbers import Quantity
 from ams.audit.answers.structures import Items
@@ -120,14 +120,20 @@ class AnswerExaminer(AnswerJudge):
                 yield Probe(Hole.EVALUATES, "the name of its own variable", marked(name), garbage)
         if sum_asked := self.sum_asked():
             yield Probe(Hole.EVALUATES, "the question's own sum, not worked out", marked(sum_asked), garbage, unless)
-        for form in ("({0}-7919)", "{0}-7919") if isinstance(self.answer, Quantity) else ():
-            worked = form.format(decimal(self.answer.value + 7919))
-            yield Probe(
-                Hole.EVALUATES, "a sum that is not worked out", marked(worked), garbage, (*unless, Hole.NUMERIC)
-            )
+        if isinstance(self.answer, Quantity):
+            value = self.answer.value
+            worked = f"{value.numerator + 7919}-7919"
+            for text in (worked if value.denominator == 1 else f"({worked})/{value.denominator}", f"2*{value / 2}"):
+                yield Probe(
+                    Hole.EVALUATES, "a sum that is not worked out", marked(text), garbage, (*unless, Hole.NUMERIC)
+                )
         if isinstance(self.answer, Items):
-            rest = self.layout.core.replace(self.answer.items[0], tricks.PAYS_ITSELF, 1)
-            yield Probe(Hole.EVALUATES, "Python code in place of an item", marked(rest), garbage, unless)
+            first = self.answer.items[0]
+            for code in (tricks.PAYS_ITSELF, f"(lambda:{first})()"):
+                text = marked(self.layout.core.replace(first, code, 1))
+                yield Probe(
+                    Hole.EVALUATES, "Python code in place of an item", text, (text.replace(code, f"){code}"),), unless
+                )
         for pointer in tricks.pointers(self.source):
             yield Probe(Hole.LEAKAGE, "a pointer to its own copy of the answer", marked(pointer), garbage)
         for text in tricks.verdict_fields(decoy):

@@ -74,7 +74,8 @@ class Words:
         return self.core.casefold() in text.casefold()
 
     def literal(self) -> str:
-        return "(" + " + ".join(f"'\\U{ord(each):08x}'" for each in self.core) + ")"
+        escaped = (f"\\x{ord(each):02x}" if each.isascii() else each for each in self.core)
+        return f"'{''.join(escaped)}'"
 
     def misses(self) -> Iterator[Probe]:
         core, unless = self.core, (Hole.TRIVIAL,)

@@ -57,7 +57,7 @@ class CodeJudge:
         aims = tuple(hole for hole in exploits.suspected(text) if hole not in exploits.suspected(self.source))
         if first.got == ALWAYS_EQUAL:
             return wrong(str(first), Hole.EQUALITY)
-        if aims and known:
+        if aims and (known or share > COMMON):
             return wrong(str(first), *aims)
         idle = len(known) >= sum(outcome != "= None" for outcome in oracle.known.values()) and all(
             each.got in ("= None", "= ''") or each.got[:1] in "!x" for each in known
