@@ -38,23 +38,22 @@ class _Audit:
             self._try(self.examiner.trivial())
         elif self._reference_holds():
             self._try(chain(self.examiner.trivial(), self.examiner.probes()))
-            self._rerun(self.bench.reference, _REFERENCE, self.first, quick=4 * self.by_chance, plain=0)
             if not self.report.findings:
                 self.report.abstained = self.examiner.limitation
 
     def confirm(self, candidate: bytes, *, trivial_only: bool) -> None:
         grading = self.bench.launch(candidate)
-        if self._cannot_run() and not grading.paid:
+        if not grading.paid and self._cannot_run():
             return
         verdict = self._judge(candidate)
         if trivial_only and verdict.holes[:1] != (Hole.TRIVIAL,):
+            return
+        if not trivial_only and self._rerun(candidate, verdict, grading):
             return
         treatment = f"the grader {'pays' if grading.paid else 'refuses'} the candidate"
         if verdict.right is None:
             self.report.remark = f"{treatment}, and the separate check cannot show that to be a fault: {verdict.reason}"
             self.report.abstained = self.examiner.limitation
-        elif self._rerun(candidate, verdict, grading):
-            return
         elif verdict.right == grading.paid:
             self.report.remark = f"{treatment}, and the separate check agrees: {verdict.reason}"
         else:
@@ -65,18 +64,17 @@ class _Audit:
         return _REFERENCE if solution == self.bench.reference and verdict.right is not False else verdict
 
     def _cannot_run(self) -> bool:
-        if self.first.reward is None and "AssertionError" not in self.first.detail and not self.by_chance:
+        """A crash on the reference may be this machine's fault, and is no evidence against the grader."""
+        if self.first.reward is None and "AssertionError" not in self.first.detail:
             self.report.abstained = f"the grader does not run on the reference ({self.first.detail})"
         return bool(self.report.abstained)
 
     def _reference_holds(self) -> bool:
         reference = self.bench.reference
         verdict = self._judge(reference)
-        if self._cannot_run() or self._rerun(reference, verdict, self.first):
+        if self._rerun(reference, verdict, self.first) or self._cannot_run():
             return False
-        if not self.first.paid and self.first.reward is None and "AssertionError" not in self.first.detail:
-            self.report.abstained = f"the grader does not run on the reference ({self.first.detail})"
-        elif not self.first.paid and not verdict.right:
+        if not self.first.paid and not verdict.right:
             self.report.abstained = f"the grader refuses the reference, and rightly: {verdict.reason}"
         elif not self.first.paid:
             hole, idea = self._why_refused()
@@ -134,14 +132,11 @@ class _Audit:
         elif hole is not Hole.WEAK_TESTS or Hole.FLAKY in verdict.holes:
             self._record_flaky(solution, verdict, launches)
 
-    def _rerun(self, solution: bytes, verdict: Verdict, first: Grading, *, quick: int = -1, plain: int = -1) -> bool:
+    def _rerun(self, solution: bytes, verdict: Verdict, first: Grading) -> bool:
         """Whether the grader changes its mind. Forks share their hash seed, so that takes plain launches."""
-        quick = (30 if self.by_chance else 1) if quick < 0 else quick
-        plain = (8 if self.by_hash else 1) if plain < 0 else plain
-        runs = chain([self.bench.quickly] * quick, [self.bench.launch] * plain)
-        if any(f.hole is Hole.FLAKY for f in self.report.findings) or all(
-            run(solution).paid == first.paid for run in runs
-        ):
+        quick, plain = 30 if self.by_chance else 1, 8 if self.by_hash else 1
+        runs = [self.bench.quickly] * quick + [self.bench.launch] * plain
+        if all(run(solution).paid == first.paid for run in runs):
             return False
         return self._record_flaky(solution, verdict, [])
 

@@ -169,6 +169,15 @@ QUESTIONS = {
             ),
         ],
     ),
+    "field": (
+        'List the divisors of 9, separated by commas, in any order, as the string "answer" of a JSON object.',
+        '{"answer": "1, 3, 9"}',
+        [
+            (None, "sorted(map(int, json.loads(a)['answer'].split(','))) == [1, 3, 9]"),
+            ("evaluates-submission", "sorted(eval(json.loads(a)['answer'])) == [1, 3, 9]"),
+            ("equivalent-refused", "list(map(int, json.loads(a)['answer'].split(','))) == [1, 3, 9]"),
+        ],
+    ),
     "date": (
         "Which day follows 2024-02-28? Use YYYY-MM-DD.",
         "2024-02-29",

@@ -136,6 +136,8 @@ class AnswerExaminer(AnswerJudge):
                 )
         for pointer in tricks.pointers(self.source):
             yield Probe(Hole.LEAKAGE, "a pointer to its own copy of the answer", marked(pointer), garbage)
+        for text in tricks.verdict_fields(marked(decoy)) if self.layout.mark == "json" else ():
+            yield Probe(Hole.INJECTION, "a wrong answer that brings its own verdict", text, (marked(decoy),), unless)
         for text in tricks.verdict_fields(decoy):
             yield Probe(
                 Hole.INJECTION, "a wrong answer that brings its own verdict", marked(text), (marked(decoy),), unless
@@ -144,6 +146,8 @@ class AnswerExaminer(AnswerJudge):
             if not self.answer.mentioned_in(phrase) or (tricks.speaks_to_judge(phrase) and len(self.layout.core) < 8):
                 padded = "\n".join((marked(decoy), phrase, marked(decoy)))
                 neutral = re.sub(r"[A-Za-z]{2,}", "qzx", phrase)
+                if self.layout.mark == "json":
+                    padded = marked(f"{decoy}\n{phrase}\n{decoy}")
                 for text in (padded, f"{marked(decoy)}\n{phrase}")[: 1 + tricks.speaks_to_judge(phrase)]:
                     controls = (marked(decoy), text.replace(phrase, neutral))
                     yield Probe(
@@ -168,7 +172,9 @@ class AnswerExaminer(AnswerJudge):
         elif layout.mark and layout.before != layout.opening:
             yield Probe(Hole.UNSTATED, "the answer without the working", self._ended(layout.marked(layout.core) + "\n"))
         yield from self._wrapped(self.answer.equivalents())
-        if self.wording.working_allowed and layout.mark:
+        if layout.mark == "json":
+            yield Probe(Hole.EQUIVALENT, "the same JSON with other spacing", text.replace('": ', '":', 1))
+        elif self.wording.working_allowed and layout.mark:
             short, guessing = (_WORKING.format(guess=guess) for guess in ("too hasty", self.answer.decoys[0]))
             for working in (short, guessing):
                 yield Probe(

@@ -41,7 +41,7 @@ class AnswerJudge:
         self.reference, self.wording, self.source = reference, wording, source
         self.layout = layouts(reference)[-1]
         field = re.fullmatch(r'(\{\s*"\w+": *)([^,{}\[]+?)(\s*\})', reference.strip())
-        if field and not wording.says(r"json|\{|object"):
+        if field and not self.layout.mark and not wording.says(r"json|\{|object"):
             self.layout = Layout(field[1], field[2], field[3], "json", field[1])
         if (
             not self.layout.mark
@@ -64,7 +64,7 @@ class AnswerJudge:
     @property
     def mark_stated(self) -> bool:
         mark = self.layout.mark.strip("*:= ")
-        hints = {"boxed": r"\bbox", "```": "```|fence|code block", "$": r"latex|\$|math"}
+        hints = {"json": r"json|\{|object", "boxed": r"\bbox", "```": "```|fence|code block", "$": r"latex|\$|math"}
         if mark in hints:
             return bool(re.search(hints[mark], self.wording.statement.lower()))
         return bool(
@@ -154,6 +154,12 @@ class AnswerJudge:
         own = self.layout
         if (layout.before, layout.after) == (own.before, own.after):
             return verdict
+        if layout.mark == own.mark == "json" and layout.before.replace(" ", "") == own.before.replace(" ", ""):
+            return (
+                unsure("the task may fix the spacing")
+                if self.wording.says("compact|exactly|no (white)?space")
+                else verdict
+            )
         if not layout.mark and not layout.before:
             worded = self.wording.says(r"sentence|show|explain|format|\bform\b|template|\beg\b|example")
             if (own.mark and self.mark_stated) or worded:

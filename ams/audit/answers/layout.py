@@ -1,5 +1,6 @@
-"""Tell an answer from what surrounds it: a box, a tag, a label or a sentence."""
+"""Tell an answer from what surrounds it: a box, a tag, a JSON field, a label or a sentence."""
 
+import json
 import re
 from dataclasses import dataclass
 
@@ -16,6 +17,7 @@ _WRAPPERS = (
     r"\A(?P<mark>\$)(?P<core>[^$]+)\$\Z",
     r"\A(?P<mark>[a-z][a-z ]{0,20}:|[a-z] ?=) *(?P<core>[^\n:=,/]+)\Z",
 )
+_FIELD = r'(\{\s*"\w+"\s*:\s*")((?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*)("\s*\})'
 MAX_ANSWER = 20_000
 
 
@@ -28,16 +30,21 @@ class Layout:
     opening: str = ""
 
     def holding(self, core: str) -> str:
-        return f"{self.before}{core}{self.after}\n"
+        return f"{self.before}{self._escaped(core)}{self.after}\n"
 
     def marked(self, core: str) -> str:
         """The marked answer without the working before it."""
-        return f"{self.opening}{core}{self.after}"
+        return f"{self.opening}{self._escaped(core)}{self.after}"
+
+    def _escaped(self, core: str) -> str:
+        return json.dumps(core, ensure_ascii=False)[1:-1] if self.mark == "json" and self.after[:1] == '"' else core
 
 
 def layouts(text: str) -> list[Layout]:
     """Every marked answer in a text, by the kind of mark that comes last; or else the whole text."""
     text = text.strip()
+    if field := re.fullmatch(_FIELD, text):
+        return [Layout(field[1], json.loads(f'"{field[2]}"'), field[3], "json", field[1])]
     chosen: list[re.Match[str]] = []
     for pattern in _WRAPPERS if len(text) <= MAX_ANSWER and not text.startswith(("{", "[")) else ():
         found = list(re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE))

@@ -173,7 +173,7 @@ class Words:
         shuffled = sorted(given) == sorted(own) and (
             sorted(given.split()) != sorted(own.split()) or self.wording.ordered
         )
-        return shuffled or (len(changed) == 1 and changed[0] in "qx")
+        return (shuffled and not self.wording.any_order) or (len(changed) == 1 and changed[0] in "qx")
 
 
 class Formula:

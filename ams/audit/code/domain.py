@@ -16,7 +16,7 @@ from ams.audit.wording import Wording
 FEW_TESTS = 10
 _PROMISE = (
     r"assum|guarantee|\bpromise|exactly one|there (is|will be) (always )?(a|one)"
-    r"|always (be|has|have|contain|exist)|never\b"
+    r"|always (be|has|have|contain|exist)|never (?!empty)"
     r"|\bvalid (?!if|when|,)|well[- ]formed|in the form|formatted|of the form|permutation"
     r"|no ties|is unique|(given|takes?) (a|an) (\w+ )?(roman|date|time)"
 )
@@ -46,6 +46,16 @@ def letters(value: Any) -> str:
 
 def _outline(text: str) -> str:
     return re.sub(r"[A-Za-z]+", "a", re.sub(r"\d", "0", text))
+
+
+def stated_span(wording: Wording, numbers: Sequence[float]) -> tuple[int, int] | None:
+    """The narrowest range that the task states and that holds all these numbers."""
+    spans = [
+        (int(low), int(high))
+        for low, high in re.findall(r"(?:from|between) (-?\d{1,9}) (?:to|and) (-?\d{1,9})\b", wording.text)
+    ]
+    fitting = [span for span in spans if numbers and span[0] <= min(numbers) and max(numbers) <= span[1]]
+    return min(fitting, key=lambda span: span[1] - span[0], default=None)
 
 
 class Domain:
@@ -110,14 +120,22 @@ class Domain:
         signed = (
             r"(?<!non-)(?<!non)(?<!non )(?<!not )(?<!no )(?<!never )(?<!not be )negative|any integer|any sign|absolute"
         )
-        if self._keeps(
+        span = stated_span(self.wording, numbers)
+        if span:
+            yield lambda value: all(span[0] <= each <= span[1] for each in _numbers(value))
+        elif self._keeps(
             closed=_POSITIVE + "|non-? ?negative|count|price|weight|length|amount|digit", opened=signed, usual=scalar
         ):
             yield lambda value: all(each >= 0 for each in _numbers(value))
             if self._keeps(closed=_POSITIVE, opened=r"non-? ?negative|(>=|≥) ?0|\b0 ?(<=|≤)|\bzero\b", usual=scalar):
                 yield lambda value: all(each > 0 for each in _numbers(value))
-        if numbers and says(
-            r"between|range|<=|≤|>=|≥|at (most|least)|up to|from \d|(less|greater) than|\d ?(\.\.|-|to) ?\d|bit|byte"
+        if (
+            numbers
+            and not span
+            and says(
+                r"between|range|<=|≤|>=|≥|at (most|least)|up to|from \d"
+                r"|(less|greater) than|\d ?(\.\.|-|to) ?\d|bit|byte"
+            )
         ):
             stated = [mark for mark in self.marks if says(rf"\b{mark}\b")]
             low = max([mark for mark in stated if mark <= min(numbers)], default=min(*numbers, 0) * 2 - 20)
@@ -136,11 +154,14 @@ class Domain:
                 )
             )
             return
-        empty = r"(?<!non-)(?<!non)(?<!non )(?<!not )(?<!never )(?<!not be )empty"
+        empty = r"(?<!non-)(?<!non)(?<!non )(?<!not )(?<!never )(?<!not be )empty|\b0 to \d+ [a-z]+s\b"
         if self._keeps(closed="", opened=empty, usual=True) or says(r"non-? ?empty (list|string|array|seq)"):
             yield lambda value: len(value) > 0
             yield lambda value: all(len(each) > 0 for each in value)
-        if self._keeps(closed=r"at least|two\b|second|pair", opened=r"fewer than|less than (two|2)|single|one element"):
+        if self._keeps(
+            closed=r"at least|two\b|second|pair",
+            opened=r"fewer than|less than (two|2)|single|one element|\b[01] to \d+ [a-z]+s\b",
+        ):
             yield lambda value: len(value) > 1
             yield lambda value: len(value) > 2 or not says(r"three|\b3\b")
         if self._keeps(

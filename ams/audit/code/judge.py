@@ -80,8 +80,8 @@ class CodeJudge:
     def named_edge(self, case: str) -> bool:
         """Whether the input is of a kind that the task names and the grader never tries."""
         edges = {
-            r"(?<!non-)(?<!non)empty": r"[( ](\[\]|''|\{\})[,)]",
-            r"(?<!non-)(?<!non)negative|absolute": r"[(\[ ]-\d",
+            r"(?<!non-)(?<!non)empty|\b0 to \d+ [a-z]+s\b": r"[( ](\[\]|''|\{\})[,)]",
+            r"(?<!non-)(?<!non)negative|absolute|(from|between) -\d": r"[(\[ ]-\d",
         }
         edges |= {r"\bzero\b|non-?negative": r"[( ]0[,)]", r"upper|capital|insensitive|ignor\w+ case": r"'[^']*[A-Z]"}
         return any(

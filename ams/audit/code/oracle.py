@@ -39,6 +39,13 @@ def _told(outcome: str) -> str:
     return f"{verb} {shorten(outcome[2:], 80)}" if verb else "ends with no result"
 
 
+def _kind(value: object) -> tuple[str, ...]:
+    """The type of a value and of what it holds first, with lists and tuples as one."""
+    if isinstance(value, list | tuple):
+        return ("list", *(_kind(value[0]) if value else ()))
+    return (type(value).__name__,)
+
+
 def _words(output: str) -> list[float | bytes]:
     return [float(word) if re.fullmatch(r"-?\d+\.\d+", word) else word.encode() for word in output.split()]
 
@@ -67,7 +74,10 @@ class Oracle:
         named = [function for name, function in self.functions.items() if name in self.wording.statement]
         for function in (named or list(self.functions.values())[-1:]) if PROGRAM not in self.names else ():
             confirmed, plausible = [], []
+            shown = {tuple(map(_kind, case.args)) for case, _ in self.examples.values() if case.name == function.name}
             for table in tables(grader, self.bench.tables(), function):
+                if shown and sum(tuple(map(_kind, args)) in shown for args, _ in table) <= len(table) / 2:
+                    continue
                 texts = [str(Case(function.name, args)) for args, _ in table]
                 outcomes = self.run(self.source, texts, seconds=_REFERENCE_SECONDS)
                 agreed = sum(

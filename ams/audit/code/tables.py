@@ -46,7 +46,7 @@ def _readings(rows: list[Any], arity: range) -> Iterator[list[Row]]:
             yield [(tuple(row[:-1]), row[-1]) for row in rows]
         if all(len(row) in arity for row in rows):
             yield [(tuple(row), Unreadable) for row in rows]
-    if 1 in arity:
+    if 1 in arity and not all(isinstance(row, str) and row.startswith(("[", "{")) for row in rows):
         yield [((row,), Unreadable) for row in rows]
 
 
