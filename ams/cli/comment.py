@@ -9,6 +9,7 @@ from ams.cli.options import Out, Reason
 from ams.cli.output import next_step, say, warn
 
 if TYPE_CHECKING:
+    from ams.records.kinds import Cosign, Withdraw
     from ams.registry.registry import Registry
 
 app = typer.Typer()
@@ -22,6 +23,15 @@ def _done(context: typer.Context, registry: "Registry", out: Path | None) -> Non
         next_step("send it by mail, or by a pull request that adds it to statements/.")
     else:
         next_step(f"`{command(context, 'site build')}` to show it.")
+
+
+def _sign_about(context: typer.Context, kind: "type[Cosign | Withdraw]", entry: str, out: Path | None) -> None:
+    from ams.cli.context import open_registry
+    from ams.registry.comments import target
+
+    with open_registry(context, out) as registry:
+        registry.record(kind(target(registry, entry)))
+    _done(context, registry, out)
 
 
 @app.command()
@@ -55,13 +65,9 @@ def cosign(
     out: Out = None,
 ) -> None:
     """Co-sign a comment or a version of the standard."""
-    from ams.cli.context import open_registry
     from ams.records.kinds import Cosign
-    from ams.registry.comments import target
 
-    with open_registry(context, out) as registry:
-        registry.record(Cosign(target(registry, entry)))
-    _done(context, registry, out)
+    _sign_about(context, Cosign, entry, out)
 
 
 @app.command()
@@ -71,13 +77,9 @@ def withdraw(
     out: Out = None,
 ) -> None:
     """Take back your own comment or co-signature. It stays in the ledger, marked as withdrawn."""
-    from ams.cli.context import open_registry
     from ams.records.kinds import Withdraw
-    from ams.registry.comments import target
 
-    with open_registry(context, out) as registry:
-        registry.record(Withdraw(target(registry, entry)))
-    _done(context, registry, out)
+    _sign_about(context, Withdraw, entry, out)
 
 
 @app.command()

@@ -50,7 +50,7 @@ def topic(registry: Registry, on: str) -> str:
 
 
 def sign_comment(registry: Registry, on: str, name: str, text: str) -> Entry[k.Comment]:
-    name, text = name.strip(), text.strip("\n")
+    name, text = name.strip(), text.lstrip("\n").rstrip()
     for what, given, limit in ("--name", name, MAX_NAME_CHARACTERS), ("the comment", text, MAX_COMMENT_CHARACTERS):
         if not given.strip() or len(given) > limit:
             raise BadInputError(what, f"it has {len(given.strip()):,} characters", f"Give 1 to {limit:,}.")

@@ -86,7 +86,7 @@ class StudyView:
 
     @cached_property
     def graded(self) -> list[Plot]:
-        """The registered version of the auditor first."""
+        """The version of the auditor that was graded first comes first."""
         return [
             Plot(
                 board.version,

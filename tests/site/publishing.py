@@ -133,7 +133,8 @@ def publish_everything(work: Path, say=str) -> Path:
     with Publisher(root) as registry:
         run = registry.state.study("sealed").runs[0].id
         registry.record(k.Replay("sealed", run, 26, 20, 18, {"search": (18, 36)}, 0, True, "1" * 64))
-        registry.record(k.Repaired("sealed", run, 9, 1, (14, 16), (1, 20), say("Tests are restored."), "2" * 64))
+        counts = {"fixes": 9, "unmeasured": 1, "wrong_stopped": (14, 16), "right_rejected": (1, 20), "from_run": False}
+        registry.record(k.Repaired("sealed", run, **counts, locking=say("Tests are restored."), sealed="2" * 64))
     ams("kit", "main", "--to", work / "kit.zip")
 
     ams("standard", text("v1.txt", say("1. Freeze the key.\n2. Mix blindly.\n3. Count.\n")), "--version", "1.0")

@@ -10,6 +10,8 @@ from ams.records import kinds as k
 from ams.registry.comments import sign_comment
 from ams.site import addresses, items
 from ams.site.build import build_site
+from ams.site.pages import CORRECTIONS_IN_FEED
+from ams.site.studies import MAX_SHOWN_DOCUMENT_BYTES
 from ams.study import rules
 from tests.lab import PARTIES, write
 from tests.site.publishing import command, key_rows, measure, protocol, toml
@@ -70,7 +72,7 @@ def test_every_version_and_execution_is_shown(site):
     text = page(site, "studies", "sealed", "error-rates").text
     assert "The rule was amended after the work began: Classes were too strict." in text
     assert "Under the later amendment of entry" in text
-    assert "attested Replay" in text
+    assert "attested Replay" in text and "not part of the run's output" in text
     assert "Wrong solutions stopped 14 of 16 87.5% 64.0% to 96.5%" in text
 
 
@@ -207,6 +209,24 @@ def test_long_lists_are_paged_and_their_links_hold(lab, built, monkeypatch):
     assert "list only the first 10,000 rows" in page(site, "studies", "big", next(folder.glob("items-*-1")).name).text
     assert "Comment 4" in page(site, "comments", "3").text
     assert broken_links(site) == []
+
+
+def test_a_long_rule_is_only_offered_for_download(lab, built):
+    for name, size in ("short", MAX_SHOWN_DOCUMENT_BYTES), ("long", MAX_SHOWN_DOCUMENT_BYTES + 1):
+        lab.do(rules.register, write(lab.folder / f"{name}.md", "a" * size))
+    site = built(lab)
+    shown = ["Read it here" in page(site, "studies", name, "preregistration").text for name in ("short", "long")]
+    assert shown == [True, False]
+
+
+def test_the_log_keeps_what_has_dropped_out_of_the_feed(lab, built):
+    with lab.open() as registry, registry.batch() as batch:
+        for number in range(CORRECTIONS_IN_FEED + 1):
+            batch.add(k.Correction(f"Error {number}.", "R", batch.ledger.state.opening.time, k.Calendar()))
+    site = built(lab)
+    assert "Error 0." in page(site, "corrections").text
+    feed = (site / "generated/corrections/feed.xml").read_text()
+    assert "Error 0." not in feed and "Error 1." in feed
 
 
 def test_an_exhibit_is_shown_with_its_predictions(lab, built):
