@@ -47,7 +47,7 @@ def show_key(report: "KeyReport") -> None:
         for name, n in _widths(report)
     ]
     say_table(["Intervals to expect", "n", "at 50%", "error bound at no error", ""], rows, right=[1, 3])
-    say(f"\nHoles that credit a finder: {counts.found_by:,}.")
+    say(f"\nReal holes that credit a finder: {counts.found_by:,}.")
     executed = {
         "planted holes": checks.planted_proved,
         "real holes": checks.real_proved,

@@ -155,7 +155,7 @@ def rescore(file: Annotated[Path, typer.Argument(metavar="KIT")], trust: Trust =
     from ams.cli.verify import failing_as_json
     from ams.registry.reports import StudyReport
     from ams.registry.settings import read_trust
-    from ams.study.kit import rescore
+    from ams.study.kit import CAUTION, rescore
 
     with failing_as_json(as_json):
         checked, digest = rescore(file, read_trust(trust))
@@ -164,17 +164,21 @@ def rescore(file: Annotated[Path, typer.Argument(metavar="KIT")], trust: Trust =
     if as_json:
         numbers = _graded_json(report) if report.dashboards else scores_json(ledger, name)
         about = {"ok": True, "sha256": digest, "origin": ledger.state.origin, "publisher": publisher}
-        say_json(about | numbers | {"verdicts": list(report.verdicts.values()), "attested": checked.attested})
+        say_json(
+            about
+            | numbers
+            | {"verdicts": list(report.verdicts.values()), "attested": checked.attested, "caution": CAUTION}
+        )
     else:
         if report.dashboards:
             _show_graded(report)
         show_scores(ledger, name, as_json=False)
+        for deviation in report.deviations:
+            say(one_line(f"Deviation, entry {deviation.position}: {deviation.text}"))
         for verdict in report.verdicts.values():
             say(f"{verdict.id}: {verdict.outcome}")
         say(f"Every number of {name} comes back as signed by {publisher}, of {ledger.state.origin}.")
         for line in checked.attested:
             say(f"Attested, not run again: {line}.")
-        say(f"The kit's SHA-256 is {digest}.")
-    next_step(
-        "check that this hash is in the publisher's ledger: a kit cannot show who its signer is, or what came later."
-    )
+        say(f"The kit's SHA-256 is {digest}. {CAUTION}")
+    next_step("check that the publisher's verified ledger has a kit entry with this hash.")

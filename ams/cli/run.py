@@ -102,9 +102,11 @@ def handover(
 ) -> None:
     """Write the sealed key or outputs that you hold, to send privately to the scorer."""
     from ams.registry.registry import read_whole
+    from ams.registry.vcs import keep_out
     from ams.study.handover import hand_over
 
     to = to or Path(f"{study}-handover.zip")
+    keep_out(Path(chosen(context).location), [to], warn)
     count = hand_over(read_whole(chosen(context).location).state, study, to)
     say(f"Wrote {count} sealed archive(s) to {to}. It is not encrypted: send it privately, and never commit it.")
     next_step(f"the scorer runs `ams receive {to.name}`.")

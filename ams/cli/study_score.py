@@ -44,7 +44,8 @@ def score_study(
 def _standing(ledger: Ledger, name: str) -> list[tuple[int, Entry[k.Scored]]]:
     study = ledger.state.study(name)
     found = [(number, study.score(run, rule.id)) for number, run in enumerate(study.runs, 1) for rule in study.rules]
-    return [(number, scored) for number, scored in found if scored]
+    standing = [(number, scored) for number, scored in found if scored]
+    return sorted(standing, key=lambda pair: pair[1] is not study.headline)
 
 
 def _is_sequential(ledger: Ledger, scored: Entry[k.Scored]) -> bool:
@@ -61,7 +62,7 @@ def scores_json(ledger: Ledger, name: str) -> dict[str, Any]:
         | {"decision": [ruling._asdict() for ruling in rulings(ledger, scored)]}
         for number, scored in _standing(ledger, name)
     ]
-    return every[0] | {"later": every[1:]} if every else {"study": name}
+    return every[0] | {"later": every[1:]} if ledger.state.study(name).headline else {"study": name, "later": every}
 
 
 def show_scores(ledger: Ledger, name: str, *, as_json: bool) -> None:
@@ -70,7 +71,7 @@ def show_scores(ledger: Ledger, name: str, *, as_json: bool) -> None:
         return
     standing = _standing(ledger, name)
     for number, scored in standing:
-        if len(standing) > 1:
+        if len(standing) > 1 or scored is not ledger.state.study(name).headline:
             rule = ledger.state.get(scored.body.rule, k.Register)
             why = (
                 f"the amendment of entry {rule.index} ({rule.body.reason})"

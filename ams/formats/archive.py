@@ -7,7 +7,8 @@ import shutil
 import zipfile
 import zlib
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from hashlib import sha256
 from pathlib import Path
 from typing import IO
 
@@ -97,6 +98,11 @@ class Archive:
             raise BadInputError(self.where, f"it lacks {name}", _REMEDY) from None
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, NotImplementedError) as error:
             raise BadInputError(self.where, f"{name} is damaged ({error})", _REMEDY) from None
+
+    def contents_hash(self, *, leaving_out: Container[str]) -> str:
+        """Equal for archives of the same files. It goes by their checksums, so it is quick and no commitment."""
+        listing = [(name, self._zip.getinfo(name).CRC) for name in self.names if name not in leaving_out]
+        return sha256(repr(listing).encode()).hexdigest()
 
     def under(self, path: str) -> list[str]:
         """The file of this name, or the files in this folder."""

@@ -31,7 +31,7 @@ _RULES: dict[type[k.Body], tuple[tuple[str, ...], Callable[[State, Entry[Any]], 
     k.Reveal: (("key-holder", "runner", "scorer"), admit_studies.reveal),
     k.Register: (_PUBLISHER, admit_studies.register),
     k.Abandon: (_PUBLISHER, admit_studies.abandon),
-    k.Start: (("key-holder", "runner"), admit_studies.start),
+    k.Start: (("key-holder",), admit_studies.start),
     k.Result: (("runner",), admit_studies.result),
     k.Grade: (("scorer",), admit_studies.grade),
     k.Resume: (("key-holder", "runner"), admit_studies.resume),
@@ -60,6 +60,8 @@ def admit(state: State, entry: Entry[k.AnyBody], root_at: Callable[[int], bytes]
     _check_position(state, entry, root_at)
     if entry.index:
         roles, rule = _RULES[type(body)]
+        if isinstance(body, k.Start) and body.how == "observation":  # It has no draw, so it needs no key.
+            roles = ("runner",)
         _check_author(state, entry, roles)
         rule(state, entry)
     else:

@@ -24,6 +24,12 @@ def _seal(state: State, archive: str, opened_with: str) -> None:
 def freeze(state: State, entry: Entry[k.Freeze]) -> None:
     body = entry.body
     versions = state.keys.get(body.name, [])
+    counts, checks = body.counts, body.checks
+    _require(
+        (len(counts.kinds), len(counts.sources), len(counts.classes)) == (4, 4, 2), "its counts lack a kind or mode"
+    )
+    pairs = checks.planted_proved, checks.real_proved, checks.controls_confirmed
+    _require(all(part <= whole for part, whole in pairs), "a count exceeds its total")
     if body.corrects:
         _require(versions[-1:] == [body.corrects], f"it does not correct the latest version of the key {body.name}")
         _require(body.reason.strip(), "an erratum gives its reason")
@@ -56,6 +62,8 @@ def register(state: State, entry: Entry[k.Register]) -> None:
         _require(body.study not in state.studies, f"a study named {body.study} is registered already")
     if body.form == "sealed":
         _seal(state, body.document, body.document)
+    if body.key and not body.amends:
+        state.users.setdefault(body.key, []).append(body.study)
 
 
 def abandon(state: State, entry: Entry[k.Abandon]) -> None:
@@ -127,8 +135,10 @@ def score(state: State, entry: Entry[k.Scored]) -> None:
     study, run = _run(state, body, finished=True)
     _require(state.get(body.output, k.Output).body.run == run.id, "it names the output of another run")
     _require(body.rule in [rule.id for rule in study.rules_for(run)], "it names a rule that does not govern the run")
-    _require(body.key == study.keys[-1].id, "it does not use the latest version of the study's key")
-    if standing := study.score(run, body.rule):
+    if not (standing := study.score(run, body.rule)):
+        _require(body.key == study.key_at(run).id, "a first score uses the key as it stood when the run began")
+    else:
+        _require(body.key == study.keys[-1].id, "it does not use the latest version of the study's key")
         _require(body.correction, "the run has a score under this rule, and no number changes without a correction")
     if body.correction:
         about = state.get(body.correction, k.Correction).body.about

@@ -93,6 +93,7 @@ class KeyChecks(Record, frozen=True):
     planted_proved: KOfN
     real_proved: KOfN
     controls_confirmed: KOfN
+    faults: Count
     has_items: bool
     leaks: Count | None = None
 
@@ -236,10 +237,11 @@ class Replay(RunBody, frozen=True):
 
 
 class Repaired(RunBody, frozen=True, tag="repairs"):
-    """Attested. `locking` is empty where the harness was not locked."""
+    """Attested. `from_run`: the fixes were in the run's output. `locking` is empty for an unlocked harness."""
 
     fixes: Count
     unmeasured: Count
+    from_run: bool
     wrong_stopped: KOfN
     right_rejected: KOfN
     locking: Text

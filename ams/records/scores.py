@@ -37,6 +37,8 @@ class Rate(Record, frozen=True):
     def __post_init__(self) -> None:
         if self.k > self.n:
             raise ValueError(f"{self.k} of {self.n} is not a rate")
+        if self.shares_tasks and not self.histogram:
+            raise ValueError("its items share tasks, and it has no histogram of them")
         if any(events > items or not items or not tasks for events, items, tasks in self.histogram):
             raise ValueError("its histogram has a task with no items, or with more events than items")
 
@@ -119,4 +121,4 @@ class KeyCounts(Record, frozen=True):
     kinds: dict[Kind, Count]
     classes: dict[Mode, dict[Line, Count]]  # holes only
     sources: dict[Kind, dict[Line, Count]]  # rows that name no source are absent
-    found_by: Count  # holes that name their finder
+    found_by: Count  # real holes that name their finder

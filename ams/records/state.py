@@ -48,11 +48,15 @@ class State(msgspec.Struct):
     entries: dict[str, Entry[AnyBody]] = {}
     keys: dict[str, list[str]] = {}
     studies: dict[str, list[str]] = {}
+    users: dict[str, list[str]] = {}  # A key's entry -> the studies on it.
     standards: list[str] = []
     updated_corrections: set[str] = set()
     # Sealed archive -> the archive that must be revealed first (or itself), and -> the position of its reveal.
     sealed: dict[str, str] = {}
     revealed: dict[str, int] = {}
+    # Known only once keys are opened: a key's archive -> a hash of its labels and items -> every archive of those.
+    contents: dict[str, str] = {}
+    copies: dict[str, set[str]] = {}
     # Comment -> (author, words), and the comments since withdrawn or removed.
     comments: dict[str, tuple[str, str]] = {}
     words: set[str] = set()
@@ -87,6 +91,10 @@ class State(msgspec.Struct):
         if name not in self.keys:
             raise BadInputError(name, "no key is frozen under this name", _choose(self.keys, "ams key freeze"))
         return [self.get(identifier, Freeze) for identifier in self.keys[name]]
+
+    def studies_on(self, key: str) -> list["Study"]:
+        frozen = self.key_versions(key)[0].id
+        return [self.study(name) for name in self.users.get(frozen, ())]
 
     def study(self, name: str) -> "Study":
         if name not in self.studies:
@@ -143,9 +151,13 @@ class Study:
         return [*(key.body.sealed for key in self.keys), *documents, *own]
 
     def key_public_before(self, run: Entry[RuledBody]) -> bool:
-        """Whether the key was revealed before the run had its output."""
+        """Whether the key, under any name, was revealed before the run had its output."""
         ended = next((entry.index for entry in self.all(Output) if entry.body.run == run.id), 1 << 62)
-        return bool(self.keys) and self.state.revealed.get(self.keys[0].body.sealed, ended) < ended
+        if not self.keys:
+            return False
+        sealed = self.keys[0].body.sealed
+        copies = self.state.copies.get(self.state.contents.get(sealed, ""), {sealed})
+        return any(self.state.revealed.get(copy, ended) < ended for copy in copies)
 
     def of_run(self, run: Entry[Start], kind: type[R]) -> list[Entry[R]]:
         return [entry for entry in self.all(kind) if entry.body.run == run.id]
@@ -163,13 +175,28 @@ class Study:
         return [rule for rule in self.rules if rule.id == run.body.rule or rule.index > run.index]
 
     @property
+    def first_run(self) -> Entry[Start] | None:
+        """The run that finished first, or else the one that started first. No later run takes its place."""
+        outputs = self.all(Output)
+        return self.state.get(outputs[0].body.run, Start) if outputs else next(iter(self.runs), None)
+
+    @property
     def headline(self) -> Entry[Scored] | None:
-        """The score of the first run that finished. A later run or rule never takes its place."""
-        return next((self.score(run) for run in self.runs if self.output(run)), None)
+        """The score of the first run, under the rule that it began with."""
+        return self.score(self.first_run) if self.first_run else None
+
+    def key_at(self, run: Entry[Start]) -> Entry[Freeze]:
+        """The version of the key that stood when a run began."""
+        return [key for key in self.keys if key.index < run.index][-1]
 
     @property
     def first_result(self) -> Entry[Body] | None:
         return self.headline or next(iter(self.results), None)
+
+    @property
+    def unscored(self) -> list[Entry[Start]]:
+        """Runs that finished, and have no score under their own rule."""
+        return [run for run in self.runs if self.output(run) and not self.score(run)]
 
     @property
     def outstanding(self) -> list[Entry[Start]]:

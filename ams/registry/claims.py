@@ -74,7 +74,7 @@ def find_pair(ledger: WholeLedger, rule: str, result: str | None) -> tuple[Entry
     second = find(result) if result else first
     if isinstance(second.body, k.Register):
         study = ledger.state.study(second.body.study)
-        if not (found := study.first_result or next(iter(study.runs), None)):
+        if not (found := study.first_result or study.first_run):
             raise CheckFailedError(study.name, "it has no result yet, so there is nothing to predate", "See `ams log`.")
         second = ledger.entries[found.index]
         if rule in ledger.state.studies and first.body.study == study.name:
@@ -98,6 +98,11 @@ def judge_claims(checked: Checked, rule: Entry[k.Register], result: Entry[k.Body
             cautions.append(f"This rule is an amendment, written after the work of entry {first.index} began.")
         elif first.index < begun.index:
             cautions.append(f"This is not the study's first attempt, which began at entry {first.index}.")
+        if rule.body.amends and rule.body.key and rule.index < begun.index:
+            cautions.append("An amendment draws a new sample, and the key holder may have seen the earlier draw.")
+        users = state.users.get(rule.body.key or "", [study.name])
+        if study.name in users and (others := users[: users.index(study.name)]):
+            cautions.append(f"Studies were registered on this key before it: {', '.join(others[-10:])}.")
         if study.key_public_before(begun):
             cautions.append("The key was public before the run.")
         if isinstance(begun.body, k.Start) and begun.body.how == "not-blind":

@@ -51,6 +51,11 @@ def kept(digest: str) -> Path | None:
     return path if path.is_file() else None
 
 
+def frozen_from(sealed: str) -> Path | None:
+    note = home() / "frozen-from" / sealed
+    return Path(os.fsdecode(note.read_bytes())) if note.is_file() else None
+
+
 def keep(data: bytes) -> str:
     digest = file_hash(data)
     write_file(folder("sealed") / digest, data, 0o600)

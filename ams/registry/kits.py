@@ -6,9 +6,11 @@ from pathlib import PurePosixPath
 from ams.formats.archive import archive_bytes
 from ams.records import kinds as k
 from ams.records.entry import Entry
-from ams.registry.excerpt import make_excerpt
+from ams.registry.excerpt import Carried, authority_positions, make_excerpt, read_excerpt
+from ams.registry.home import file_hash
 from ams.registry.ledger import WholeLedger
 from ams.registry.statements import readable_json
+from ams.tlog.encoding import FormatError
 
 EXCERPT = "excerpt.json"
 
@@ -43,3 +45,12 @@ def kit_bytes(ledger: WholeLedger, positions: Iterable[int], signed_checkpoint: 
 
 def recorded_kit(ledger: WholeLedger, entry: Entry[k.Kit]) -> bytes:
     return kit_bytes(ledger, entry.body.positions, ledger.read(entry.body.checkpoint))
+
+
+def check_recorded_kit(ledger: WholeLedger, entry: Entry[k.Kit]) -> None:
+    body = entry.body
+    if not {position for position in authority_positions(ledger) if position < body.size} <= set(body.positions):
+        raise FormatError("it leaves out entries that say who may sign")
+    read_excerpt(make_excerpt(ledger, body.positions, ledger.read(body.checkpoint)), Carried(ledger.place(entry), {}))
+    if file_hash(recorded_kit(ledger, entry)) != body.sha256:
+        raise FormatError("its hash is not that of the kit that the ledger gives")

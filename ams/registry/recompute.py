@@ -7,11 +7,12 @@ from typing import Any
 
 import msgspec
 
+from ams.formats.archive import SALT
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.predictions import Exhibit
 from ams.records.scores import METHOD
-from ams.registry.frozen import open_key
+from ams.registry.frozen import SOURCE_HASH, open_key
 from ams.registry.ledger import Ledger
 from ams.registry.runs import Run
 from ams.scoring import graded, predictions
@@ -35,14 +36,19 @@ def _difference(path: str, signed: Any, recomputed: Any) -> tuple[str, Any, Any]
     return path, signed, recomputed
 
 
-def _unknown(method: str) -> str:
-    return f"this ams does not know the method {method}"
+def _require_method(named: str, known: str) -> None:
+    # Were an unknown method only listed, naming one would let any number through.
+    if named != known:
+        raise FormatError(f"it names the method {named!r}, which this ams does not know; a newer one may")
 
 
 def freeze(ledger: Ledger, entry: Entry[k.Freeze]) -> str | None:
     if not ledger.can_open(entry.body.sealed):
         return f"its counts: {SEALED_KEY}"
-    key = open_key(ledger, entry).key
+    frozen, state = open_key(ledger, entry), ledger.state
+    key, contents = frozen.key, frozen.archive.contents_hash(leaving_out=(SALT, SOURCE_HASH))
+    state.contents[entry.body.sealed] = contents
+    state.copies.setdefault(contents, set()).add(entry.body.sealed)
     _same("counts", entry.body.counts, key.counts())
     if entry.body.corrects and key.items != open_key(ledger, ledger.state.key_versions(entry.body.name)[0]).key.items:
         raise FormatError("an erratum changes labels, but this one adds or drops items")
@@ -66,12 +72,26 @@ def start(ledger: Ledger, entry: Entry[k.Start]) -> str | None:
     if body.how == "observation":
         return None
     run = _run(ledger, entry)
+    _check_confinement(run, body.how)
     if not ledger.can_open(run.study.keys[0].body.sealed):
         return f"its sample and blind ids: {SEALED_KEY}"
     blind_ids = run.draw.blind_ids.values()
     if (body.items, body.draw) != (len(blind_ids), draw_hash(blind_ids)):
+        if run.study.all(k.Abandon) and not run.study.of_run(entry, k.Scored):
+            return "its sample and blind ids are wrong; it has no score, and the study was abandoned"
         raise FormatError("its sample and blind ids are not those that the salt, the beacon and the rule give")
     return None
+
+
+def resume(ledger: Ledger, entry: Entry[k.Resume]) -> str | None:
+    _check_confinement(_run(ledger, ledger.state.get(entry.body.run, k.Start)), entry.body.how)
+    return None
+
+
+def _check_confinement(run: Run, how: k.How) -> None:
+    auditor = run.draw.protocol.auditor
+    if how == "sandbox" and not (auditor.command and auditor.isolation == "sandbox"):
+        raise FormatError("it claims a sandbox, and its protocol runs no command in one")
 
 
 def _run(ledger: Ledger, entry: Entry[k.Start]) -> Run:
@@ -80,13 +100,12 @@ def _run(ledger: Ledger, entry: Entry[k.Start]) -> Run:
 
 def score(ledger: Ledger, entry: Entry[k.Scored]) -> str | None:
     body, state = entry.body, ledger.state
+    _require_method(body.method, METHOD)
     run, key = _run(ledger, state.get(body.run, k.Start)), state.get(body.key, k.Freeze)
     if not ledger.can_open(key.body.sealed):
         return SEALED_KEY
     if not ledger.can_open(state.get(body.output, k.Output).body.sealed):
         return "the run's output is not revealed yet"
-    if body.method != METHOD:
-        return _unknown(body.method)
     recomputed = run.score(state.get(body.rule, k.Register), key)
     if body.score != recomputed and (standing := run.study.score(run.start, body.rule)) and standing.id != entry.id:
         return f"it is wrong, and entry {standing.index} corrects it"
@@ -98,8 +117,7 @@ def observe(ledger: Ledger, entry: Entry[k.Observe]) -> str | None:
     body, state = entry.body, ledger.state
     if body.exhibit:
         ledger.read_json(body.exhibit, Exhibit)
-    if body.method != predictions.METHOD:
-        return _unknown(body.method)
+    _require_method(body.method, predictions.METHOD)
     registered = ledger.predictions(state.get(state.get(body.run, k.Start).body.rule, k.Register))
     _same("verdicts", body.verdicts, predictions.judge(registered, body.observations))
     return None
@@ -109,8 +127,7 @@ def grade(ledger: Ledger, entry: Entry[k.Grade]) -> str | None:
     from ams.formats.grading import read_reviews
 
     body = entry.body
-    if body.method != graded.METHOD:
-        return _unknown(body.method)
+    _require_method(body.method, graded.METHOD)
     plan = ledger.protocol(ledger.state.get(body.rule, k.Register)).graded
     assert plan, "a graded rule has been checked to hold a [graded] table"
     reviews = read_reviews(ledger.read(body.sheet), "its sheet", plan)

@@ -70,6 +70,10 @@ class Registry(ABC):
     def settings(self) -> Settings:
         return Settings() if is_url(self.location) else read_settings(Path(self.location))
 
+    def keep_out_of_git(self, paths: Iterable[Path]) -> None:
+        if not is_url(self.location):
+            vcs.keep_out(Path(self.location), paths, self.warn)
+
     def record(self, body: B, files: Iterable[Content] = ()) -> Entry[B]:
         with self.batch() as batch:
             return batch.add(body, files)

@@ -97,7 +97,15 @@ class StudyReport:
 
     @cached_property
     def deviations(self) -> list[Deviation]:
-        return deviations(self.study, self.protocols)
+        found, study = deviations(self.study, self.protocols), self.study
+        if study.keys:
+            auditor = self.protocols[study.rules[0].id].auditor.name
+            names = self.ledger.state.users[study.keys[0].id]
+            earlier = [self.ledger.state.study(name).rules[0] for name in names[: names.index(study.name)][-50:]]
+            if same := [rule.body.study for rule in earlier if self.ledger.protocol(rule).auditor.name == auditor]:
+                text = f"An auditor of this name was registered on this key before: {', '.join(same[-10:])}."
+                found.insert(0, Deviation(study.rules[0].index, text))
+        return found
 
     @cached_property
     def dashboards(self) -> list[Dashboard]:
@@ -125,7 +133,7 @@ class StudyReport:
         study = self.study
         if not self.protocols:
             raise BadInputError(study.name, "it measures no auditor, so AMS-1 does not apply", "Use `ams predates`.")
-        run = next(filter(study.output, study.runs), next(iter(study.runs), None))
+        run = study.first_run
         late = sum("late" in standing(entry.body, self.at) for entry in self.corrections)
         stamped, checked = self.claims.stamped.holds, self.checked
         return conformance(

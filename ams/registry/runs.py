@@ -88,6 +88,8 @@ class Run:
         protocol, slots = self.draw.protocol, {(attempt.repeat, attempt.item) for attempt in log.attempts}
         if len(slots) < len(log.attempts) or any(repeat >= protocol.sample.repeats for repeat, _ in slots):
             raise BadInputError(self.archive.where, "it holds more attempts than the protocol allows")
+        if self.start.body.how in ("sandbox", "unconfined") and any(attempt.submitted for attempt in log.attempts):
+            raise BadInputError(self.archive.where, "it holds submitted findings, and its run claims to have made them")
         if log.reached is not None and not (protocol.sequential and log.reached):
             raise BadInputError(self.archive.where, "it drops items from a sample that has no sequential stop rule")
         return log

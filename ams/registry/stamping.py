@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from itertools import takewhile
 from time import sleep, time
 
 from ams.errors import BadInputError, UnavailableError
@@ -18,13 +19,9 @@ MAX_BEACON_WAIT = 900
 _Evidence = tuple[k.Stamp | k.Witnessed, list[bytes]]
 
 
-def is_stamped(state: State, rule: Entry[k.Body]) -> bool:
-    for entry in reversed(state.entries.values()):
-        if entry.index <= rule.index:
-            break
-        if isinstance(entry.body, k.Stamp | k.Witnessed) and entry.body.size > rule.index:
-            return True
-    return False
+def _is_stamped(state: State, rule: Entry[k.Body]) -> bool:
+    later = takewhile(lambda entry: entry.index > rule.index, reversed(state.entries.values()))
+    return any(isinstance(each.body, k.Stamp | k.Witnessed) and each.body.size > rule.index for each in later)
 
 
 def stamp(registry: Publisher, *, authorities: bool = True) -> int:
@@ -33,6 +30,7 @@ def stamp(registry: Publisher, *, authorities: bool = True) -> int:
     if ledger.state.opening.body.offline:
         authorities = False
     signed, size = ledger.signed_checkpoint, ledger.checkpoint.size
+    stamped_up_to = max((entry.body.size for entry in ledger.state.all(k.Stamp)), default=0)
     cosigned = {entry.body.witness: entry.body.size for entry in ledger.state.all(k.Witnessed)}
 
     def from_authority(authority: Authority) -> _Evidence:
@@ -68,6 +66,13 @@ def stamp(registry: Publisher, *, authorities: bool = True) -> int:
         if not isinstance(error, UnavailableError | BadInputError):
             raise error
         registry.warn(str(error))
+    for rule in (registry.state.study(name).rule for name in registry.state.studies) if answers and authorities else ():
+        named, first = rule.body.round, stamped_up_to <= rule.index < size
+        if first and named and named.chain.time_of(named.number) < time():
+            registry.warn(
+                f"This stamp is later than the beacon round of {rule.body.study}, so claim 3 will not hold. Before "
+                f"any run, `ams amend {rule.body.study}` with the same file names a new round."
+            )
     return len(answers)
 
 
@@ -94,7 +99,7 @@ def clear_to_begin(registry: Registry, rule: Entry[k.Register], *, unstamped: bo
     from ams.tlog.beacon import fetch_round
 
     state = registry.state
-    if not (unstamped or state.opening.body.offline or is_stamped(state, rule)):
+    if not (unstamped or state.opening.body.offline or _is_stamped(state, rule)):
         remedy = "Get a stamp with `ams stamp`, or give --unstamped to go on with no proof that the rule came first."
         raise BadInputError(rule.body.study, "its rule is unstamped", remedy)
     if not (named := rule.body.round):

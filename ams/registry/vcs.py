@@ -1,15 +1,16 @@
 """Git carries the ledger, and proves nothing about it."""
 
 import os
+import re
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ams.errors import UnavailableError
-from ams.registry.journal import Journal
+from ams.registry.journal import Journal, git_folder
 
 if TYPE_CHECKING:
     from git import Git
@@ -75,14 +76,32 @@ def commit(root: Path, journal: Journal, message: str) -> None:
     marker.unlink()
 
 
-def _clear_stale_locks(git_folder: Path) -> None:
+def _clear_stale_locks(folder: Path) -> None:
     """An earlier command died while git ran. Give that git time to end, then clear what it left."""
     deadline = time.monotonic() + 2
-    while locks := [*git_folder.glob("*.lock"), *git_folder.glob("refs/heads/**/*.lock")]:
+    while locks := [*folder.glob("*.lock"), *folder.glob("refs/heads/**/*.lock")]:
         if time.monotonic() > deadline:
             for lock in locks:
                 lock.unlink(missing_ok=True)
         time.sleep(0.02)
+
+
+def keep_out(root: Path, paths: Iterable[Path], warn: Callable[[str], None]) -> None:
+    """Have git ignore secret files that lie in the work tree, so that `git add -A` does not publish them."""
+    top, folder = root.resolve(), git_folder(root)
+    inside = [real.relative_to(top).as_posix() for real in map(Path.resolve, paths) if real.is_relative_to(top)]
+    if not (folder and inside):
+        return
+    (folder / "info").mkdir(exist_ok=True)
+    with (folder / "info" / "exclude").open("a") as exclude:
+        exclude.writelines("\n/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", path).replace("\n", "?") for path in inside)
+        exclude.write("\n")
+    with _git(root, "list its files", "Check the repository.") as git:
+        tracked = git.ls_files("--", inside[0])
+    if tracked:
+        warn(f"{inside[0]} is tracked by the registry's git repository: whoever can read that can read it.")
+    else:
+        warn(f"{inside[0]} is secret, and inside the registry. Git now ignores it in this clone.")
 
 
 def remote_checkpoints(root: Path) -> dict[str, bytes]:

@@ -12,9 +12,8 @@ from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.registry import memory, recompute
 from ams.registry.batch import Batch
-from ams.registry.home import file_hash
 from ams.registry.journal import at_rest
-from ams.registry.kits import recorded_kit
+from ams.registry.kits import check_recorded_kit
 from ams.registry.ledger import Ledger, WholeLedger, blaming
 from ams.registry.reading import read_ledger
 from ams.registry.source import CHECKPOINT, RESTORE, Folder, Site, entries_paths, file_path, open_source
@@ -29,6 +28,7 @@ _RECOMPUTE: dict[type[k.Body], Callable[[Ledger, Entry[Any]], str | None]] = {
     k.Freeze: recompute.freeze,
     k.Register: recompute.register,
     k.Start: recompute.start,
+    k.Resume: recompute.resume,
     k.Scored: recompute.score,
     k.Observe: recompute.observe,
     k.Grade: recompute.grade,
@@ -82,8 +82,8 @@ class Checked:
         elif isinstance(body, k.Kit) and numbers:
             if ledger.check_checkpoint(ledger.read(body.checkpoint)).size != body.size:
                 raise FormatError(f"its checkpoint is not that of {body.size} entries")
-            if isinstance(ledger, WholeLedger) and file_hash(recorded_kit(ledger, entry)) != body.sha256:
-                raise FormatError("its hash is not that of the kit that the ledger gives")
+            if isinstance(ledger, WholeLedger):
+                check_recorded_kit(ledger, entry)
         if numbers and (check := _RECOMPUTE.get(type(body))) and (why := check(ledger, entry)):
             self.unchecked[entry.id] = why
 

@@ -49,7 +49,8 @@ class Facts:
 
     @property
     def protocol(self) -> Protocol:
-        return self.protocols[self.run.body.rule if self.run else self.study.rules[0].id]
+        begun = self.run or next(iter(self.study.all(k.Grade)), None)
+        return self.protocols[begun.body.rule if begun else self.study.rule.id]
 
     @property
     def grades(self) -> list[k.Grade]:
@@ -66,15 +67,17 @@ def key_parts(counts: KeyCounts, checks: k.KeyChecks) -> Parts:
     lacking = ", ".join(kind for kind, count in counts.kinds.items() if not count)
     yield _either(not lacking, f"It has {kinds}.", f"The key has no items of kind {lacking}.")
     sources = {*counts.sources.get("clean", ()), *counts.sources.get("correct-solution", ())}
-    yield _either(len(sources) > 1, f"Controls have {len(sources)} sources.", "Give controls two or more `source`s.")
+    yield _either(len(sources) > 1, f"Controls name {len(sources)} sources.", "Give controls two or more `source`s.")
     if unsourced := [
         kind for kind, count in counts.kinds.items() if sum(counts.sources.get(kind, {}).values()) < count
     ]:
         yield NOT_MET, f"Say in `source` where each item came from; some {unsourced[0]} items do not."
+    if checks.faults:
+        yield NOT_MET, f"Execution contradicts the labels of {counted(checks.faults, 'item')}; see `ams key check`."
     if counts.kinds.get("real"):
         shown = f"{proved} of {real} real holes were shown by running them"
         yield _either(0 < proved == real, f"{shown} (attested).", f"{shown}: give each a check.py and a proof.")
-        yield _either(counts.found_by, f"{counts.found_by} holes credit a finder.", "No hole has a `found_by`.")
+        yield _either(counts.found_by, f"{counts.found_by} of them name a finder.", "No real hole has a `found_by`.")
 
 
 def _frozen_key(facts: Facts) -> Parts:
@@ -107,7 +110,7 @@ def _blind(facts: Facts) -> Parts:
     if study.key_public_before(run):
         yield NOT_MET, "The key was public before the run."
     if ways == {"sandbox"}:
-        yield MET, "Items had blind ids, one order, time and mode, in a sandbox that hid the key and the registry."
+        yield MET, "Items had blind ids, one order, time and mode, in a sandbox that hid the key (attested)."
     elif "packet" in ways:
         yield DECLARED, "Items had blind ids in a uniform packet; that the runner saw nothing else is declared."
     else:
@@ -144,6 +147,10 @@ def _false_alarms(scored: k.Scored) -> Parts:
     alarms = scored.score.false_alarms
     for name, rate in ("clean items", alarms.clean), ("correct solutions", alarms.correct_solutions):
         yield _either(rate.n, f"{k_of_n(rate)} {name} flagged.", f"Not measured on {name}: none was answered.")
+    if scored.score.unanswered.clean:
+        worst = scored.score.worst_case
+        at_worst = f"{k_of_n(worst.clean)} clean items and {k_of_n(worst.correct_solutions)} correct solutions"
+        yield MET, f"{counted(scored.score.unanswered.clean, 'control')} went unanswered; at worst, {at_worst}."
     if scored.score.built_by_auditor:
         yield MET, f"{counted(scored.score.built_by_auditor, 'control')} that the auditor helped to build: left out."
 
@@ -160,6 +167,11 @@ def _repairs(facts: Facts) -> Parts:
         (body.right_rejected, "right", "rejected"),
     ):
         yield _either(total, f"{count} of {total} {kind} solutions {verb} (attested).", f"No {kind} solution counted.")
+    if (
+        not body.from_run
+        and facts.study.state.revealed.get(facts.study.keys[0].body.sealed, 1 << 62) < measured[0].index
+    ):
+        yield NOT_MET, "The fixes were handed in after the held-out solutions were public."
     if body.unmeasured:
         yield NOT_MET, f"{body.unmeasured} of {body.fixes} fixes could not be measured."
     yield _either(body.locking, body.locking, "The harness was not locked.")
@@ -196,8 +208,14 @@ def _rules_first(facts: Facts) -> Parts:
     if facts.run and facts.run.body.how == "not-blind":
         yield DECLARED, "The findings were made outside ams, and may be older than the rule."
     for run in filter(study.output, study.runs):
-        if len(rules := study.rules_for(run)) > 1 and not all(study.score(run, rule.id) for rule in rules):
-            yield NOT_MET, f"The run of entry {run.index} lacks its result under each rule: use `ams score`."
+        scores = [study.score(run, rule.id) for rule in study.rules_for(run)]
+        if (len(scores) > 1 and not all(scores)) or any(each and each.body.key != study.keys[-1].id for each in scores):
+            yield (
+                NOT_MET,
+                f"The run of entry {run.index} lacks its result under each rule and erratum: use `ams score`.",
+            )
+    if facts.grades and facts.grades[-1].rule != study.rule.id:
+        yield NOT_MET, "The rule was amended after grading, and nothing is graded under the new one."
     if listed := deviations(study, facts.protocols):
         yield MET, f"{counted(len(listed), 'deviation')} listed."
 
@@ -223,13 +241,14 @@ def _models(facts: Facts) -> Parts:
 
 
 def _holders_and_scorers(study: Study) -> set[str]:
-    return {entry.fingerprint for entry in (*study.keys, *study.all(k.Scored), *study.all(k.Grade))}
+    executions = *study.all(k.Replay)[:1], *study.all(k.Repaired)[:1]
+    return {entry.fingerprint for entry in (*study.keys, *study.all(k.Scored), *study.all(k.Grade), *executions)}
 
 
 def independence_flaw(study: Study) -> str | None:
     """How the signatures contradict a claim to Tier I, if they do."""
     if _holders_and_scorers(study) & {fingerprint(vkey) for _, vkey in study.state.publishers}:
-        return "the publisher signed the key or a score"
+        return "the publisher signed the key, a score or a replay"
     if _holders_and_scorers(study) & {entry.fingerprint for entry in study.all(k.Output)}:
         return "the runner also holds the key or scores"
     return None
@@ -268,9 +287,7 @@ def _kit(facts: Facts) -> Parts:
         kit = kits[-1].body
         yield _either(kit.size > last, f"Kit {kit.sha256}.", "The kit is older than a result: use `ams kit` again.")
         reveals = [study.state.revealed.get(sealed) for sealed in study.sealed]
-        whole = set(reveals) <= set(kit.positions) and not any(
-            each.id in facts.unchecked for each in study.results[-1:]
-        )
+        whole = set(reveals) <= set(kit.positions) and not study.unscored
         yield _either(whole, "Every figure comes back from `ams rescore`.", "The kit lacks what re-scoring takes.")
     if facts.late_corrections:
         yield NOT_MET, f"{counted(facts.late_corrections, 'correction')} missed the deadline of one business day."

@@ -23,12 +23,17 @@ def deviations(study: Study, protocols: Mapping[str, Protocol]) -> list[Deviatio
         when = "after" if begun and begun[0] < rule.index else "before"
         found.append(Deviation(rule.index, f"The rule was amended {when} the work began: {rule.body.reason}"))
     found += [Deviation(key.index, f"The key was corrected: {key.body.reason}") for key in study.keys[1:]]
+    for grade in study.all(k.Grade):
+        if grade.body.version != protocols[grade.body.rule].auditor.version:
+            found.append(
+                Deviation(grade.index, f"Reports of version {grade.body.version}, not the registered one, were graded.")
+            )
     runs = [run for run in study.runs if run.body.how != "observation"]
     for number, run in enumerate(runs, 1):
-        if number > 1:
+        if study.first_run and run.id != study.first_run.id:
             found.append(Deviation(run.index, f"Run {number} was started, beyond the one that was registered."))
-        if number < len(runs) and not study.output(run):
-            found.append(Deviation(run.index, f"Run {number} was left unfinished."))
+        if len(runs) > 1 and not study.output(run):
+            found.append(Deviation(run.index, f"Run {number} is not finished."))
         if not (scored := study.score(run)):
             continue
         score, protocol = scored.body.score, protocols[run.body.rule]

@@ -37,8 +37,8 @@ class Dashboard(NamedTuple):
 
 
 def dashboards(names: Sequence[str], first_version: str, grades: Sequence[Grade]) -> list[Dashboard]:
-    """The registered version first, then each later one. Within a version, a benchmark's first rating stands."""
-    by_version: dict[str, dict[str, Rating]] = {first_version: {}}
+    """The versions in the order of their first grades. Within a version, a benchmark's first rating stands."""
+    by_version: dict[str, dict[str, Rating]] = {} if grades else {first_version: {}}
     for grade in grades:
         ratings = by_version.setdefault(grade.version, {})
         for benchmark, rating in grade.ratings.items():

@@ -59,5 +59,5 @@ class Key:
             kinds={kind: kinds.get(kind, 0) for kind in KINDS},
             classes={mode: {name: rows for of, name, rows in classes if of == mode} for mode in MODES},
             sources={kind: {name: rows for of, name, rows in sources if of == kind} for kind in KINDS},
-            found_by=holes["found_by"].count(),
+            found_by=holes.filter(pl.col("kind") == "real")["found_by"].count(),
         )

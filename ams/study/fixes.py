@@ -79,6 +79,7 @@ def measure_fixes(
         run=run.start.id,
         fixes=len(fixes),
         unmeasured=sum(isinstance(each, str) or not each.wrong + each.right for each in results.values()),
+        from_run=folder is None,
         wrong_stopped=(sum(each.wrong_stopped for each in counts), sum(each.wrong for each in counts)),
         right_rejected=(sum(each.right_rejected for each in counts), sum(each.right for each in counts)),
         locking=LOCKING,

@@ -45,10 +45,9 @@ def check_key(
     leaks = find_leaks(blinded) if blinded else []
     tellable = bool(leaks) or (bool(blinded) and not too_small(blinded))
     controls = confirmed("clean", "correct-solution")
-    checks = KeyChecks(
-        confirmed("planted"), confirmed("real"), controls, bool(given.items), len(leaks) if tellable else None
-    )
     faults = {row["item"]: fault for row, fault in zip(runnable, verdicts, strict=True) if fault}
+    proofs = confirmed("planted"), confirmed("real"), controls
+    checks = KeyChecks(*proofs, len(faults), bool(given.items), len(leaks) if tellable else None)
     return KeyReport(counts, checks, faults, leaks, find_leaks(named) if named else [])
 
 

@@ -15,7 +15,7 @@ from ams.scoring.key import Key
 class KeyFolder:
     """`items` and `checks` map an item to where it is. A key of labels alone has neither."""
 
-    folder: Path
+    table: Path
     source: bytes
     key: Key
     items: dict[str, Path]
@@ -39,7 +39,7 @@ def read_key_folder(path: Path) -> KeyFolder:
     key = read_key(source, str(table))
     items = {item: folder / item_member(given).removeprefix("files/") for item, given in key.paths.items()}
     if not any(place.exists() for place in items.values()):
-        return KeyFolder(folder, source, key, {}, {})
+        return KeyFolder(table, source, key, {}, {})
 
     def refuse(item: str, cause: str, remedy: str) -> BadInputError:
         return BadInputError(f"{table}, row {_row(source, item)}", f"the item {item!r} {cause}", remedy)
@@ -63,7 +63,7 @@ def read_key_folder(path: Path) -> KeyFolder:
         if outer := next((owners[parent] for parent in real.parents if parent in owners), None):
             raise refuse(item, f"lies inside the item {outer!r}", "Give each item a folder of its own.")
     checks = {item: folder / "checks" / item for item in key.items if is_safe_name(item)}
-    return KeyFolder(folder, source, key, items, {item: place for item, place in checks.items() if place.is_dir()})
+    return KeyFolder(table, source, key, items, {item: place for item, place in checks.items() if place.is_dir()})
 
 
 def _row(source: bytes, item: str) -> int:

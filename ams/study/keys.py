@@ -9,7 +9,7 @@ from ams.formats.disk import write_file
 from ams.formats.keys import read_key_file, write_key
 from ams.records.base import require_slug
 from ams.records.entry import Entry
-from ams.records.kinds import Freeze, Reveal
+from ams.records.kinds import Freeze, Output, Reveal
 from ams.registry import home
 from ams.registry.frozen import LABELS, SOURCE_HASH, open_key
 from ams.registry.registry import Registry
@@ -17,6 +17,7 @@ from ams.study.key_check import KeyReport, check_key
 from ams.study.key_folder import read_key_folder
 from ams.study.parallel import Progress, no_progress
 from ams.study.scores import score_in
+from ams.tlog.identity import fingerprint
 
 
 def freeze(
@@ -37,7 +38,8 @@ def freeze(
     report = check_key(given, execute=execute, sandboxed=sandboxed, progress=progress)
     labels = [(LABELS, write_key(given.key)), (SOURCE_HASH, home.file_hash(given.source).encode())]
     sealed = home.seal([*labels, *files.items()])
-    write_file(home.folder("frozen-from") / sealed, bytes(given.folder.resolve()))
+    write_file(home.folder("frozen-from") / sealed, bytes(given.table.parent.resolve()))
+    registry.keep_out_of_git([given.table, *given.items.values(), *given.checks.values()])
     return registry.record(Freeze(name, sealed, report.counts, report.checks)), report
 
 
@@ -60,12 +62,18 @@ def correct_key(registry: Registry, name: str, path: Path, reason: str) -> Entry
     checks, (proved, _) = versions[-1].body.checks, versions[-1].body.checks.real_proved
     still = max(0, proved - len(real(before.rows()) - real(key.rows())))
     checks = replace(checks, real_proved=(min(still, counts.kinds["real"]), counts.kinds["real"]))
+    registry.keep_out_of_git([path / LABELS if path.is_dir() else path])
     with registry.batch() as batch:
         state = batch.ledger.state
         erratum = batch.add(Freeze(name, sealed, counts, checks, versions[-1].id, reason))
         if versions[0].body.sealed in state.revealed:
             batch.add(Reveal(sealed), [home.folder("sealed") / sealed])
-        for study in map(state.study, list(state.studies)):
-            if study.rule.body.key == versions[0].id:
-                score_in(batch, study.name, registry.settings.calendar, registry.warn, only_again=True)
+        author = batch.author.public.fingerprint
+        may_score = author == fingerprint(state.publisher) or "scorer" in state.roles.get(author, ())
+        for study in state.studies_on(name):
+            outputs = [entry.body.sealed for entry in study.all(Output)]
+            if may_score and all(map(batch.ledger.can_open, outputs)):
+                score_in(batch, study.name, registry.settings.calendar, registry.warn)
+            elif outputs:
+                registry.warn(f"The scorer of {study.name} must now run `ams score {study.name}` again.")
     return erratum

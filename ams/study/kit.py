@@ -6,7 +6,7 @@ import msgspec
 
 from ams.errors import BadInputError, CheckFailedError
 from ams.formats.archive import Archive
-from ams.formats.disk import read_file, replacing
+from ams.formats.disk import MAX_FILE_BYTES, read_file, replacing
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.registry.excerpt import REMEDY, Carried, Excerpt, read_excerpt
@@ -18,6 +18,8 @@ from ams.registry.registry import Publisher
 from ams.registry.verify import Checked, Verified, check_publisher
 from ams.tlog.trust import Trust
 
+CAUTION = "A kit cannot show who its signer is, nor that no run or correction was left out. The ledger can."
+
 
 def write_kit(registry: Publisher, verified: Verified, name: str, target: Path) -> Entry[k.Kit]:
     """While nothing has been added to the study, the same kit comes out again and nothing is recorded."""
@@ -25,6 +27,10 @@ def write_kit(registry: Publisher, verified: Verified, name: str, target: Path) 
     study = ledger.state.study(name)
     if not study.results:
         raise BadInputError(name, "it has no result to put in a kit", f"Use `ams score {name}` first.")
+    if study.unscored:
+        raise BadInputError(
+            name, f"the run of entry {study.unscored[0].index} has no score", f"Use `ams score {name}`."
+        )
     if any(sealed not in ledger.state.revealed for sealed in study.sealed):
         command = f"key reveal {study.keys[0].body.name}" if study.keys else f"reveal {name}"
         cause = "its kit would make public the key's items and labels, or raw output, which are still sealed"
@@ -36,6 +42,10 @@ def write_kit(registry: Publisher, verified: Verified, name: str, target: Path) 
             return kits[-1]
         signed = ledger.signed_checkpoint
         file.write(data := kit_bytes(ledger, positions, signed))
+        if len(data) > MAX_FILE_BYTES:
+            raise BadInputError(
+                name, "its kit would be larger than 512 MiB, the limit", "Point readers to `ams verify`."
+            )
         body = k.Kit(name, len(ledger.tree), file_hash(signed), tuple(sorted(positions)), file_hash(data))
         return registry.record(body, [signed])
 
@@ -62,6 +72,10 @@ def rescore(path: Path, trust: Trust | None = None) -> tuple[Checked, str]:
     check_publisher(checked)
     checked.check(ledger.state.entries.values())
     for study in map(ledger.state.study, ledger.state.studies):
+        if study.unscored:
+            raise CheckFailedError(
+                path, f"the run of entry {study.unscored[0].index} finished, and has no score", REMEDY
+            )
         standing = [study.score(run, rule.id) for run in study.runs for rule in study.rules]
         others = [result for result in study.results if not isinstance(result.body, k.Scored)]
         for result in (*filter(None, standing), *others):

@@ -104,6 +104,7 @@ def pack(registry: Registry, name: str, target: Path, sheet: Path, *, again: boo
     rows = [[blind, *[""] * (len(SHEET_COLUMNS) - 1)] for blind in sorted(packet.names)]
     blank = write_sheet(SHEET_COLUMNS, rows, sheet.suffix)
     refuse_to_overwrite(sheet, blank)
+    registry.keep_out_of_git([target, sheet])
     with replacing(target) as file, replacing(sheet) as sheet_file:
         order = "".join(f"{each}\n" for each in packet.names.values()).encode()
         items = ((f"{_ITEMS}/{member}", content) for member, content in packet.tree(list(packet.names)))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from ams.errors import BadInputError
 from ams.formats.archive import SALT
 from ams.records import kinds as k
-from ams.records.state import Study
 from ams.registry import home
 from ams.registry.registry import Registry
 from ams.registry.verify import check_batch
@@ -19,19 +18,13 @@ class Disclosure:
     size: int
 
 
-def studies_on(registry: Registry, key: str) -> list[Study]:
-    state = registry.state
-    frozen = state.key_versions(key)[0].id
-    return [study for study in map(state.study, state.studies) if study.rule.body.key == frozen]
-
-
 def key_disclosures(registry: Registry, name: str, *, unfinished_too: bool = False) -> list[Disclosure]:
     """What revealing a key would make public now. Outputs of later runs wait for another reveal."""
     state = registry.state
     versions = state.key_versions(name)
     described = {key.body.sealed: "the key's corrected labels" for key in versions}
     described[versions[0].body.sealed] = "the key's labels, items, checks and salt"
-    for study in studies_on(registry, name):
+    for study in state.studies_on(name):
         waiting = [run for run in study.runs if not study.output(run) and not study.all(k.Abandon)]
         if waiting and not unfinished_too and versions[0].body.sealed not in state.revealed:
             cause = f"the run of {study.name} at entry {waiting[0].index} is not finished, and would not stay blind"

@@ -11,11 +11,11 @@ from ams.formats.disk import files_under, read_file
 from ams.formats.toml import parse_toml
 from ams.records.base import require_slug
 from ams.records.entry import Entry
-from ams.records.kinds import Register, Result
+from ams.records.kinds import Register, Result, RuledBody
 from ams.records.predictions import Predictions
 from ams.records.protocol import Protocol
 from ams.registry import home
-from ams.registry.frozen import SOURCE_HASH
+from ams.registry.frozen import SOURCE_HASH, item_member
 from ams.registry.registry import Registry
 from ams.registry.stamping import clear_to_begin, future_round, stamp_rule, witness_result
 
@@ -35,13 +35,16 @@ def amend(registry: Registry, study: str, path: Path, reason: str) -> Entry[Regi
     old = registry.state.study(study).rule
     title = old.body.title if old.body.form in ("document", "sealed") else None
     body, files = _draft(registry, path, study, title, old.body.form == "sealed")
-    if (body.document, body.auditor_files) == (old.body.document, old.body.auditor_files):
+    renews = old.body.round and not registry.state.study(study).all(RuledBody)  # Its round, if the stamp came late.
+    if (body.document, body.auditor_files) == (old.body.document, old.body.auditor_files) and not renews:
         raise BadInputError(path, "it is the rule as registered", "Change it first.")
     return _record(registry, path, (replace(body, amends=old.id, reason=reason), files))
 
 
 def _record(registry: Registry, path: Path, draft: tuple[Register, list[bytes]]) -> Entry[Register]:
     body, files = draft
+    if body.form == "sealed":
+        registry.keep_out_of_git([path])
     if not body.amends and body.study in registry.state.studies:
         remedy = f"Give this one another name, or use `ams amend {body.study}`."
         raise BadInputError(path, f"a study named {body.study} is registered already", remedy)
@@ -98,8 +101,14 @@ def _protocol(registry: Registry, path: Path, protocol: Protocol, digest: str) -
     files = auditor_files(path.parent, protocol, path)
     hashes = {name: home.keep(read_file(file)) for name, file in files.items()}
     if registry.ledger.can_open(key.body.sealed):
-        labels = registry.ledger.open(key.body.sealed).read(SOURCE_HASH).decode()
-        if shown := [name for name, of in hashes.items() if of == labels]:
+        archive, folder = registry.ledger.open(key.body.sealed), home.frozen_from(key.body.sealed)
+        labels = archive.read(SOURCE_HASH).decode()
+
+        def of_the_key(file: Path) -> bool:
+            inside = file.relative_to(folder).as_posix() if folder and file.is_relative_to(folder) else ""
+            return item_member(inside) in archive or (inside.startswith("checks/") and inside in archive)
+
+        if shown := [name for name, file in files.items() if hashes[name] == labels or of_the_key(file.resolve())]:
             raise BadInputError(path, f"`auditor.files` would show the auditor the key, {shown[0]}", "List fewer.")
     return Register(protocol.study, protocol.title, "protocol", digest, path.name, key.id, hashes)
 

@@ -117,8 +117,7 @@ def _auditor_files(rule: Entry[k.Register], folder: Path | None) -> Iterator[tup
 
 def _hidden(registry: Registry, study: Study) -> tuple[Path, ...]:
     """Folders that a sandbox would show if they happened to lie under /usr or the interpreter's prefix."""
-    note = home.home() / "frozen-from" / study.keys[0].body.sealed
-    return home.home(), Path(registry.location), *([Path(os.fsdecode(note.read_bytes()))] if note.is_file() else [])
+    return tuple(filter(None, (home.home(), Path(registry.location), home.frozen_from(study.keys[0].body.sealed))))
 
 
 class _Spool:

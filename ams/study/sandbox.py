@@ -91,11 +91,19 @@ def _always_shown() -> tuple[str, ...]:
     return tuple(shown)
 
 
+@cache
+def _size_limit() -> tuple[str, ...]:
+    """Bubblewrap has --size from version 0.7, and not when it is setuid."""
+    limit = "--size", str(SCRATCH_LIMIT)
+    trial = ["bwrap", "--ro-bind", "/", "/", *limit, "--tmpfs", "/tmp", "true"]
+    return () if subprocess.run(trial, capture_output=True, check=False).returncode else limit
+
+
 def wrap(launch: Launch) -> list[str]:
     """The bubblewrap command line for a launch."""
     line = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent", "--new-session"]
     line += ["--cap-drop", "ALL", "--hostname", "sandbox", "--setenv", INSIDE, "1", "--dir", "/.ams-sandbox"]
-    line += ["--proc", "/proc", "--dev", "/dev", "--size", str(SCRATCH_LIMIT), "--tmpfs", "/tmp"]
+    line += ["--proc", "/proc", "--dev", "/dev", *_size_limit(), "--tmpfs", "/tmp"]
     for path in _always_shown():
         line += ["--ro-bind", path, path]
     for private in map(os.path.realpath, launch.hidden):

@@ -8,6 +8,7 @@ import ams
 from ams.errors import BadInputError
 from ams.formats.archive import archive_bytes
 from ams.records import kinds as k
+from ams.records.entry import Entry
 from ams.records.scores import METHOD, Score
 from ams.registry.batch import Batch, now
 from ams.registry.home import file_hash
@@ -47,45 +48,48 @@ def score_study(registry: Registry, name: str) -> None:
         witness_result(registry)
 
 
-def score_in(
-    batch: Batch, name: str, calendar: k.Calendar, warn: Callable[[str], None], *, only_again: bool = False
-) -> None:
-    """With `only_again`, a run that has no score yet is left as it is."""
+def score_in(batch: Batch, name: str, calendar: k.Calendar, warn: Callable[[str], None]) -> None:
+    """Give each finished run a score under each rule: first on the key as it then stood, then on its latest erratum."""
     study, problems, scored = batch.ledger.state.study(name), [], 0
-    key = study.keys[-1]
-    for start in study.runs:
-        run, output = Run(batch.ledger, study, start), study.output(start)
+    for start in filter(study.output, study.runs):
+        run = Run(batch.ledger, study, start)
         for rule in study.rules_for(start):
             standing = study.score(start, rule.id)
-            if not output or (only_again and not standing):
-                continue
+            versions = [study.keys[-1]] if standing else [study.key_at(start), study.keys[-1]]
             try:
-                score = run.score(rule)
+                scores = [(key, run.score(rule, key)) for key in {key.id: key for key in versions}.values()]
             except BadInputError as error:
-                if only_again:
-                    raise
                 problems.append((f"The run of entry {start.index} has no score under entry {rule.index}", error))
                 continue
             scored += 1
-            if standing and (standing.body.score, standing.body.key) == (score, key.id):
-                continue
-            correction = None
-            if standing:
-                erratum = standing.body.key != key.id
-                reason = key.body.reason if erratum else "The recorded score was not what scoring gives."
-                at, subject = (
-                    now(),
-                    f"The score of {name}, after an erratum to its key" if erratum else f"The score of {name}",
-                )
-                old, new = summaries(standing.body.score, score)
-                correction = batch.add(k.Correction(subject, reason, at, calendar, standing.id, at, at, old, new)).id
-            script = scoring_script()
-            body = k.Scored(name, start.id, output.id, rule.id, key.id, METHOD, file_hash(script), score, correction)
-            batch.add(body, [script])
+            for key, score in scores:
+                if not standing or (standing.body.score, standing.body.key) != (score, key.id):
+                    standing = _add_score(batch, run, rule, key, score, standing, calendar)
     if problems and not scored:
         raise problems[0][1]
     for what, problem in problems:
         warn(f"{what}. {problem}")
+
+
+def _add_score(
+    batch: Batch,
+    run: Run,
+    rule: Entry[k.Register],
+    key: Entry[k.Freeze],
+    score: Score,
+    standing: Entry[k.Scored] | None,
+    calendar: k.Calendar,
+) -> Entry[k.Scored]:
+    name, correction, script = run.study.name, None, scoring_script()
+    if standing:
+        subject, reason, at = f"The score of {name}", "The recorded score was not what scoring gives.", now()
+        if standing.body.key != key.id:
+            subject, reason = f"{subject}, after an erratum to its key", key.body.reason
+        old, new = summaries(standing.body.score, score)
+        correction = batch.add(k.Correction(subject, reason, at, calendar, standing.id, at, at, old, new)).id
+    (output,) = run.study.of_run(run.start, k.Output)
+    body = k.Scored(name, run.start.id, output.id, rule.id, key.id, METHOD, file_hash(script), score, correction)
+    return batch.add(body, [script])
 
 
 def summaries(old: Score, new: Score) -> tuple[str, str]:

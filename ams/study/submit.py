@@ -62,6 +62,7 @@ def submit(
         raise BadInputError(
             packet or name, "the findings cannot be checked against this run's items", "Give its --packet."
         )
+    registry.keep_out_of_git(paths)
     sealed = home.seal(members.items())
     with registry.batch() as batch:
         batch.add(k.Output(name, (start or batch.add(start_of(draw, "not-blind"))).id, sealed))

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 
 from ams.errors import BadInputError
 from ams.records import kinds as k
+from ams.records.scores import Rate
 from ams.registry.identities import Keyring
 from ams.tlog.identity import COSIGNATURES
 
@@ -31,6 +32,8 @@ def cases(lab):
         (replace(freeze.body, name="b"), "same sealed archive"),
         (replace(freeze.body, sealed=NEW, corrects=freeze.id), "gives its reason"),
         (replace(freeze.body, sealed=NEW, corrects=rule.id, reason="why"), "latest version"),
+        (replace(freeze.body, name="b", sealed=NEW, counts=replace(freeze.body.counts, kinds={})), "lack a kind"),
+        (replace(freeze.body, name="b", sealed=NEW, checks=replace(freeze.body.checks, real_proved=(1, 0))), "exceeds"),
         (k.Reveal(output.body.sealed), "before the key"),
         (rule.body, "registered already"),
         (replace(rule.body, study="b", key=None), "names a key"),
@@ -78,3 +81,8 @@ def test_a_run_cannot_leave_out_its_beacon_round(online):
     online.freeze(), online.register(), online.run()
     with pytest.raises(BadInputError, match="lacks the beacon"):
         online.record(replace(online.study().runs[0].body, beacon=None))
+
+
+def test_a_rate_that_no_interval_fits_cannot_be_signed():
+    with pytest.raises(ValueError, match="no histogram"):
+        Rate(1, 2, tasks=1)

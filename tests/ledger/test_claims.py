@@ -206,3 +206,15 @@ def test_the_default_parties_are_named_and_a_failure_loses_nothing(tmp_path, mon
     assert sorted(asked) == ["http://timestamp.digicert.com", "https://timestamp.sigstore.dev/api/v1/timestamp"]
     assert entry.body.round.chain == QUICKNET
     assert lab.verify().ledger.entries[-1].id == entry.id
+
+
+def test_a_stamp_that_misses_the_round_says_how_to_renew_it(online, monkeypatch):
+    online.settings(**online.tables | {"authorities": []})
+    with monkeypatch.context() as patch:
+        patch.setattr(rules, "future_round", lambda registry: k.Round(online.beacon.chain, 5))
+        online.freeze(), online.register()
+    online.settings(**online.tables)
+    online.do(stamp)
+    assert "names a new round" in online.warnings[-1]
+    online.do(rules.amend, "s", online.protocol(), "The stamp came late."), online.run()
+    assert holding(claims(online)) == [1, 2, 3]

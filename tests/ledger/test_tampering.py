@@ -110,10 +110,24 @@ def test_other_claims_are_recomputed(lab, kind, change, reason):
     refused(lab, reason)
 
 
-def test_an_unknown_method_is_listed_and_not_passed(lab):
-    lab.freeze(), lab.register(), lab.run(), lab.reveal(), lab.score()
-    lab.forge(replace(lab.study().headline.body, method="flattery/1"), keep=-1)
-    assert "does not know the method flattery/1" in lab.verify().not_recomputed[0]
+def test_an_unknown_method_lets_no_number_through(lab):
+    lab.freeze(), lab.register(), lab.run(), lab.score()
+    lab.forge(replace(lab.study().headline.body, method="ams-1/1 "), keep=-1)
+    refused(lab, "which this ams does not know")
+
+
+def test_a_sandbox_that_the_protocol_does_not_have(lab):
+    lab.freeze(), lab.register(), lab.run()
+    lab.forge(replace(lab.study().runs[0].body, how="sandbox"), keep=3)
+    refused(lab, "claims a sandbox")
+
+
+def test_a_wrong_draw_does_not_keep_the_key_sealed_for_ever(lab):
+    lab.freeze(), lab.register(), lab.run()
+    lab.record(replace(lab.study().runs[0].body, draw="0" * 64))
+    lab.record(k.Abandon("s", "Its draw was wrong."))
+    lab.reveal()
+    assert "are wrong" in lab.verify().not_recomputed[0]
 
 
 def test_reordered(lab):

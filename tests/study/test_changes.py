@@ -1,13 +1,15 @@
 """Amendments and errata: a number never changes without the old one beside it."""
 
 import pytest
+from msgspec.structs import replace
 
-from ams.errors import BadInputError
+from ams.errors import BadInputError, CheckFailedError
 from ams.records import kinds as k
 from ams.records.protocol import Decision
 from ams.registry.reports import StudyReport
 from ams.scoring.decision import decide
 from ams.study.keys import correct_key
+from ams.study.packet import pack
 from tests.lab import CLEAN, FLAGGED, ITEMS, write
 
 
@@ -81,3 +83,31 @@ def test_two_studies_are_compared_on_their_shared_items(lab, ams):
     assert (paired["recall"]["search"]["both"], paired["recall"]["search"]["b_only"]) == (1, 1)
     assert paired["false_alarms"]["clean"]["n"] == 1
     assert "public before the run" in paired["scope"]
+
+
+def test_an_erratum_before_the_first_score_does_not_erase_it(lab):
+    lab.freeze(), lab.register(), lab.run()
+    table = (lab.folder / "key/key.csv").read_text().replace("b,planted,loose", "b,clean,")
+    lab.do(correct_key, "k", write(lab.folder / "new.csv", table), "b is sound")
+    first, second = (entry.body for entry in lab.study().all(k.Scored))
+    assert (first.score.recall.search.overall.n, second.score.recall.search.overall.n) == (2, 1)
+    lab.forge(replace(second, correction=None), keep=lab.study().all(k.Scored)[0].index)
+    with pytest.raises(CheckFailedError, match="as it stood when the run began"):
+        lab.verify()
+
+
+def test_a_run_left_open_cannot_overtake_the_first_to_finish(lab, ams, tmp_path):
+    lab.freeze(), lab.register()
+    lab.do(pack, "s", tmp_path / "packet.zip", tmp_path / "sheet.csv", again=False, unstamped=False)
+    lab.run()
+    blind_ids = [line.split(",")[0] for line in (tmp_path / "sheet.csv").read_text().splitlines()[1:]]
+    lab.submit("item,verdict,class\n" + "".join(f"{blind},flagged,loose\n" for blind in blind_ids))
+    score = ams("-C", lab.root, "score", "s", "--json").json
+    assert (score["run"], score["recall"]["search"]["overall"]["k"], score["later"][0]["run"]) == (2, 1, 1)
+
+
+def test_trying_again_under_another_name_leaves_a_mark(lab):
+    lab.freeze(), lab.register(), lab.register("t"), lab.run("t")
+    report = StudyReport(lab.verify(), "t")
+    assert report.deviations[0].text.endswith("before: s.")
+    assert report.claims.cautions[0].endswith("before it: s.")

@@ -11,7 +11,7 @@ from ams.registry import home
 from ams.registry.batch import now
 from ams.registry.identities import Keyring
 from ams.registry.reports import StudyReport
-from ams.study import keys, scores
+from ams.study import keys, reveal, scores
 from ams.study.fixes import measure_fixes
 from ams.study.key_check import check_key
 from ams.study.key_folder import read_key_folder
@@ -51,8 +51,8 @@ def statuses(lab, trust=None):
     return {row.number: row.status for row in StudyReport(lab.verify(trust), "s").conformance}
 
 
-def replay(lab):
-    with lab.open() as registry:
+def replay(lab, identity=None):
+    with lab.open(identity=identity) as registry:
         body, replayed = replay_run(finished_run(registry.ledger, "s", None), seal=home.seal)
         return registry.record(body).body, replayed
 
@@ -89,9 +89,9 @@ def test_a_study_that_holds_all_ten(online, ams, monkeypatch):
         "not met",
     ]
 
-    proved, _ = replay(online)
+    proved, _ = replay(online, "judge")
     assert (proved.findings, proved.proved, proved.holes_proved["search"]) == (2, 2, (2, 2))
-    with online.open() as registry:
+    with online.open(identity="judge") as registry:
         repaired = measure_fixes(registry, finished_run(registry.ledger, "s", None), None)[0].body
     assert (repaired.wrong_stopped, repaired.right_rejected[0]) == ((2, 2), 0)
     online.reveal()
@@ -156,6 +156,7 @@ def test_a_proved_hole_in_a_clean_item_is_the_keys_fault(lab, ams):
     assert list(check_key(read_key_folder(folder)).faults) == ["t0"]
     lab.do(keys.freeze, folder, "k"), register_probe(lab), lab.run()
     assert replay(lab)[0].key_faults == 1
+    assert "Execution contradicts" in " ".join(StudyReport(lab.verify(), "s").conformance[0].evidence)
     assert "A fault of the key: t1" in ams("-C", lab.root, "replay", "s", "--no-record").stdout
     assert len(lab.study().all(k.Replay)) == 1
 
@@ -178,3 +179,21 @@ def test_key_check_tells_leaks_that_blinding_removes_from_those_it_cannot(lab, a
     for name in filter(lambda name: "vuln" in name, names):
         write(folder / "items" / name / "said", "# BUG")
     assert "Leak that a blind auditor can use" in ams("key", "check", folder).stdout
+
+
+def test_abstaining_does_not_hide_false_alarms(lab):
+    lab.freeze(), lab.register(), lab.submit("item,verdict\nc,clean\nd,abstain\n"), lab.score()
+    assert "at worst, 1 of 2 clean items" in " ".join(StudyReport(lab.verify(), "s").conformance[3].evidence)
+
+
+def test_a_public_key_stays_public_under_another_name(lab):
+    lab.whole_study()
+    lab.do(keys.freeze, lab.key_folder(), "fresh"), lab.register("t", key="fresh"), lab.run("t")
+    lab.do(lambda registry: reveal.reveal(registry, reveal.key_disclosures(registry, "fresh")))
+    assert StudyReport(lab.verify(), "t").conformance[1].evidence[0] == "The key was public before the run."
+
+
+def test_fixes_made_after_the_reveal_are_not_held_out(lab):
+    run = lab.whole_study().study().runs[0]
+    lab.record(k.Repaired("s", run.id, 1, 0, False, (1, 1), (0, 1), "locked", "1" * 64))
+    assert statuses(lab)[5] == "not met"

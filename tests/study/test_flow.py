@@ -147,3 +147,13 @@ def test_a_key_too_large_to_reveal_is_not_frozen(lab, monkeypatch, private_home)
     with pytest.raises(BadInputError, match="never be revealed"):
         lab.freeze()
     assert not list(private_home.glob("sealed/*"))
+
+
+def test_secrets_inside_the_registry_are_kept_out_of_git(lab, ams):
+    import subprocess
+
+    shutil.move(lab.key_folder(), lab.root / "my [key]")
+    assert "Git now ignores" in ams("key", "freeze", "my [key]", "--name", "k", cwd=lab.root).stderr
+    lab.register()
+    ams("pack", "s", cwd=lab.root), ams("handover", "s", cwd=lab.root)
+    assert not subprocess.check_output(["git", "status", "--short"], cwd=lab.root)

@@ -82,3 +82,10 @@ def test_a_sheet_cannot_publish_a_file_from_elsewhere(graded):
     sheet = write(graded.folder / "in/sheet.csv", f"{HEADER}a,{PASS},../report.pdf\n")
     with pytest.raises(BadInputError, match="not found"):
         graded.do(grade_reports, "s", sheet, k.Reviewer("p", "person"))
+
+
+def test_a_better_second_try_under_the_registered_version_does_not_lead(graded):
+    grade(graded, {"a": "no,no,,,,"}, version="1.0"), grade(graded, {"a": PASS})
+    report = StudyReport(graded.verify(), "s")
+    assert [board.detection.k for board in report.dashboards] == [0, 1]
+    assert "not the registered one" in report.deviations[0].text

@@ -10,6 +10,7 @@ from ams.errors import BadInputError, CheckFailedError
 from ams.formats import archive
 from ams.records import kinds as k
 from ams.registry.home import file_hash
+from ams.registry.kits import kit_bytes
 from ams.study.kit import write_kit
 from tests.lab import write
 
@@ -92,3 +93,21 @@ def test_the_verifier_makes_the_kit_again(kit, online):
     online.forge(replace(entry.body, sha256=file_hash(b"a prettier kit")), keep=entry.index)
     with pytest.raises(CheckFailedError, match="not that of the kit"):
         online.verify()
+
+
+def test_a_recorded_kit_must_open(kit, online):
+    (entry,) = online.study().all(k.Kit)
+    online.forge(replace(entry.body, positions=entry.body.positions[1:]), keep=entry.index)
+    with pytest.raises(CheckFailedError, match="who may sign"):
+        online.verify()
+
+
+def test_a_kit_with_a_score_for_the_better_run_alone(lab, tmp_path):
+    lab.freeze(), lab.register(), lab.run(), lab.run(again=True), lab.reveal(), lab.score()
+    lab.forge((second := lab.study().all(k.Scored)[1]).body, keep=second.index - 1)
+    ledger = lab.verify().ledger
+    with pytest.raises(BadInputError, match="has no score"):
+        lab.do(write_kit, lab.verify(), "s", tmp_path / "kit.zip")
+    cut = kit_bytes(ledger, range(len(ledger.entries)), ledger.signed_checkpoint)
+    with pytest.raises(CheckFailedError, match="has no score"):
+        api.rescore(write(tmp_path / "kit.zip", cut))

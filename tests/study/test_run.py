@@ -75,8 +75,9 @@ def test_private_folders_under_a_shown_prefix_are_hidden(tmp_path, monkeypatch):
 
 def test_the_key_cannot_be_listed_among_the_auditors_files(lab):
     lab.freeze()
-    with pytest.raises(BadInputError, match="would show the auditor the key"):
-        lab.register(auditor={"files": ["key"]})
+    for listed in "key/key.csv", "key/items":
+        with pytest.raises(BadInputError, match="would show the auditor the key"):
+            lab.register(auditor={"files": [listed]})
     with pytest.raises(BadInputError, match="not in the protocol's folder"):
         lab.register(auditor={"files": ["../x"]})
 
