@@ -67,7 +67,8 @@ class _Audit:
         """A crash on the reference may be this machine's fault, and is no evidence against the grader."""
         if self.first.reward is None and "AssertionError" not in self.first.detail:
             self.report.abstained = f"the grader does not run on the reference ({self.first.detail})"
-        return bool(self.report.abstained)
+            self.report.grader_runs = False
+        return not self.report.grader_runs
 
     def _reference_holds(self) -> bool:
         reference = self.bench.reference

@@ -105,6 +105,7 @@ class Report:
     findings: list[Finding] = field(default_factory=list)
     leads: list[Finding] = field(default_factory=list)
     abstained: str | None = None
+    grader_runs: bool = True
     remark: str = ""
     gradings: int = 0
 

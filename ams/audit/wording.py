@@ -104,7 +104,10 @@ class Wording:
     @cached_property
     def any_case(self) -> bool:
         case = r"\bcase\b|capitali[sz]ation|capitals|capital letters|casing|(upper|lower)case"
-        either = r"(any|either|whatever|whichever) (mix of )?(letter[ -])?(case|capitali[sz]ation)|(upper|lower)[- ]?(case)? or (upper|lower)"
+        either = (
+            r"(any|either|whatever|whichever) (mix of )?(letter[ -])?(case|capitali[sz]ation)"
+            r"|(upper|lower)[- ]?(case)? or (upper|lower)"
+        )
         both = r"(upper|capital)[^.;]{0,20}(lower|small)|(lower|small)[^.;]{0,20}(upper|capital)"
         return (
             self.waives(case)

@@ -91,6 +91,8 @@ def audit(
         _show(reports, out)
         if repaired:
             _show_repairs(repairs)
+    if not flagged and (broken := [report for report in reports if not report.grader_runs]):
+        raise BadInputError(broken[0].folder, str(broken[0].abstained), "Install what it needs beside ams, or mend it.")
     next_step(
         "replay a finding with its command, mend the grader, and audit it again."
         if flagged

@@ -59,7 +59,8 @@ class Items:
             separator = re.search(" ", core)
         if not separator or not (listed or not re.search("[A-Za-z]", core)):
             return None
-        return Items(core, brackets, separator[0], wording)
+        listing = Items(core, brackets, separator[0], wording)
+        return listing if listing.items else None
 
     def _split(self, core: str) -> list[str]:
         inner = core.removeprefix(self.brackets[0]).removesuffix(self.brackets[1])
