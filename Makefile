@@ -29,9 +29,11 @@ site: $(READY)
 # The peers have an environment of their own, since their versions clash with ours.
 .tools/peers/ready: benchmarks/peers.txt
 	$(PYTHON) -m venv .tools/peers
-	.tools/peers/bin/python -m pip install --quiet --requirement benchmarks/peers.txt --editable .
+	.tools/peers/bin/python -m pip install --quiet --requirement benchmarks/peers.txt --editable '.[baselines,real-holes]'
 	touch $@
 
 BENCHMARKS ?= commands limits ledger runs score frames site_build interval_coverage audit_mutmut emulator
 bench: .tools/peers/ready
-	for name in $(BENCHMARKS); do echo "== $$name"; .tools/peers/bin/python benchmarks/$$name.py || exit 1; done
+	failed=0; for name in $(BENCHMARKS); do \
+	  echo "== $$name"; .tools/peers/bin/python benchmarks/$$name.py || failed=1; \
+	done; exit $$failed

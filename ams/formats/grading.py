@@ -29,7 +29,7 @@ def read_reviews(data: bytes, name: str, graded: Graded) -> dict[str, Review]:
         where = f"{name}, row {row['row']}"
         benchmark = names.get((row["benchmark"] or "").casefold())
         if benchmark is None:
-            raise BadInputError(where, f"the benchmark {row['benchmark']!r} is unknown", "Use a registered name.")
+            raise BadInputError(where, f"the benchmark {row['benchmark'] or ''!r} is unknown", "Use a registered name.")
         if not any(row[column] for column in answers):
             continue
         identified, actionable = (_word(row, column, _YES_NO, where, "yes or no") for column in _QUESTIONS)

@@ -1,5 +1,6 @@
 """A sheet of observations: a prediction's `id` and the `value` that was seen."""
 
+import re
 from decimal import Decimal
 from pathlib import Path
 
@@ -7,6 +8,9 @@ from ams.errors import BadInputError
 from ams.formats.disk import read_file
 from ams.formats.tables import read_table
 from ams.records.predictions import Observation, Predictions, decimal_text
+
+# 1,234 could be a thousand or one, so it is refused. 0,234 and 1,23 could not.
+_DECIMAL_COMMA = re.compile(r"^(?![-+]?[1-9][0-9]{0,2},[0-9]{3}$)([-+]?[0-9]+),([0-9]+)$")
 
 
 def read_observations(path: Path, predictions: Predictions) -> list[Observation]:
@@ -16,11 +20,11 @@ def read_observations(path: Path, predictions: Predictions) -> list[Observation]
     for row in read_table(read_file(path), str(path), ("id", "value")).iter_rows(named=True):
         where, name = f"{path}, row {row['row']}", (row["id"] or "").lower()
         if name not in known:
-            raise BadInputError(where, f"no prediction has the id {row['id']!r}", "Use a registered id.")
+            raise BadInputError(where, f"no prediction has the id {row['id'] or ''!r}", "Use a registered id.")
         if row["value"] is None:
             continue
         try:
-            value = decimal_text(row["value"].replace("\u2212", "-"))
+            value = decimal_text(_DECIMAL_COMMA.sub(r"\1.\2", row["value"].replace("\u2212", "-")))
         except ValueError as error:
             raise BadInputError(where, str(error), "Write it with a decimal point, and no separator or unit.") from None
         first, earlier = seen.setdefault(name, (row["row"], value))

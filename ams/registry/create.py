@@ -1,5 +1,6 @@
 """Make a new registry."""
 
+import json
 import re
 from collections.abc import Mapping
 from functools import partial
@@ -58,7 +59,9 @@ def create_registry(
     if not git_folder(root):
         vcs.create(root)
     template = (files("ams.registry") / "starters").joinpath
-    settings = tomli_w.dumps({"title": origin, "tool": tool}).encode() + template("ams.toml").read_bytes()
+    settings = (
+        tomli_w.dumps({"title": origin, "tool": tool or _installed_from()}).encode() + template("ams.toml").read_bytes()
+    )
     starters = {"ams.toml": settings, "protocol.example.toml": template("protocol.toml").read_bytes()}
     fresh = {name: data for name, data in {**starters, **(scaffold or {})}.items() if not (root / name).exists()}
     for name, lines in _LINES.items():
@@ -76,3 +79,12 @@ def create_registry(
         registry.journal.note_uncommitted(fresh)
         registry.write(batch)
     return registry
+
+
+def _installed_from() -> str:
+    """The pinned git URL of this very ams, if pip recorded one (PEP 610) that a workflow could install."""
+    from importlib.metadata import distribution
+
+    record = json.loads(distribution("ams").read_text("direct_url.json") or "{}")
+    url, commit = record.get("url", ""), record.get("vcs_info", {}).get("commit_id")
+    return f"git+{url}@{commit}" if commit and url.startswith("https://") and "@" not in url else ""

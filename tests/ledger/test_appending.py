@@ -1,5 +1,6 @@
 """Appends survive kills, a full disk and each other."""
 
+import json
 import os
 import random
 import shutil
@@ -7,6 +8,7 @@ import signal
 import subprocess
 import sys
 import time
+from types import SimpleNamespace
 
 import pytest
 
@@ -220,3 +222,12 @@ def test_the_private_home_is_private_and_outside(lab, private_home, monkeypatch)
     monkeypatch.setenv("AMS_HOME", str(lab.root / "home"))
     with pytest.raises(BadInputError, match="inside the registry"):
         Publisher(lab.root)
+
+
+@pytest.mark.parametrize(
+    ("url", "tool"), [("https://example.org/a", "git+https://example.org/a@c0"), ("file:///a", "")]
+)
+def test_init_pins_the_git_url_that_ams_came_from(tmp_path, monkeypatch, url, tool):
+    record = json.dumps({"url": url, "vcs_info": {"commit_id": "c0"}})
+    monkeypatch.setattr("importlib.metadata.distribution", lambda name: SimpleNamespace(read_text=lambda file: record))
+    assert create_registry(tmp_path, "example.org/a", offline=True).settings.tool == tool
