@@ -79,7 +79,7 @@ def large_sarif(folder, items=100_000):
         log.write('{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "large"}}, "results": [')
         while log.tell() < SARIF_BYTES:
             place = {
-                "artifactLocation": {"uri": f"file:///work/src/BenchmarkTest{chance.randrange(items):07}.py"},
+                "artifactLocation": {"uri": f"file:///project/src/BenchmarkTest{chance.randrange(items):07}.py"},
                 "region": {"startLine": chance.randrange(1, 500)},
             }
             # One such character makes Python hold the whole text at four bytes a character.

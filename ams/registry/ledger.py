@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any, TypeVar
 
 import msgspec
@@ -123,10 +122,6 @@ class WholeLedger(Ledger):
     tree: Tree = field(default_factory=Tree)
     entries: list[Entry[AnyBody]] = field(default_factory=list)
     notes: list[bytes] = field(default_factory=list)
-
-    @cached_property
-    def by_id(self) -> dict[str, Entry[AnyBody]]:
-        return {entry.id: entry for entry in self.entries}
 
     def find(self, reference: str) -> Entry[AnyBody]:
         """An entry by its position, by the start of its id, or by the name of the study that it registers."""

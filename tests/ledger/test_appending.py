@@ -85,10 +85,10 @@ def test_kills_lose_no_acknowledged_entry(lab):
                 acknowledged.add(said.strip())
             assert said == f"ended {signal.SIGKILL}\n"
             if kill % 10 == 0:
-                assert acknowledged <= lab.verify().ledger.by_id.keys()
+                assert acknowledged <= set(lab.verify().ledger.state.entries)
     document(lab, "last")
     assert len(acknowledged) >= KILLS // 2
-    assert acknowledged <= lab.verify().ledger.by_id.keys()
+    assert acknowledged <= set(lab.verify().ledger.state.entries)
     assert not git(lab.root, "status", "--short", "ledger")
     git(lab.root, "fsck")
 
@@ -120,7 +120,7 @@ def test_eight_writers(lab):
     acknowledged = {word for writer in writers for word in writer.communicate()[0].split()}
     assert [writer.returncode for writer in writers] == [0] * 8
     assert len(acknowledged) == 32
-    assert acknowledged < lab.verify().ledger.by_id.keys()
+    assert acknowledged < set(lab.verify().ledger.state.entries)
     assert not git(lab.root, "status", "--short")
 
 
@@ -147,7 +147,7 @@ for pages in range(0, 30):
         except (AmsError, OSError):
             assert name.startswith("tight")
             failures += 1
-        assert acknowledged <= verify(disk / "r").ledger.by_id.keys()
+        assert acknowledged <= set(verify(disk / "r").ledger.state.entries)
         (disk / "ballast").unlink(missing_ok=True)
 assert failures > 5
 os.execvp("git", ["git", "-C", disk / "r", "diff", "--exit-code", "HEAD"])
