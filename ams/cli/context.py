@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import typer
 
-from ams.cli.output import say, warn
+from ams.cli.output import next_step, say, warn
 
 if TYPE_CHECKING:
     from ams.registry.identities import Keyring
@@ -80,8 +80,12 @@ def open_registry(context: typer.Context, out: Path | None = None, *, quiet: boo
     given = chosen(context)
     with Outsider(given.location, out, identity=given.identity, keyring=keyring(), warn=warn) as registry:
         yield registry
-    if registry.recorded:
-        warn(f"Wrote the statement {out}. Send it to the publisher, who records it with `ams accept`.")
+    kinds = {entry.body.kind for entry in registry.recorded}
+    if not kinds:
+        warn(f"The ledger has all of this already, so {out} was not written.")
+        return
+    then = " Then `ams handover` gives the scorer your output." if "output" in kinds else ""
+    next_step(f"send the statement {out} to the publisher, who records it with `ams accept`.{then}")
 
 
 def verified(context: typer.Context, trust: Path | None, location: str | None = None) -> "Verified":

@@ -1,11 +1,13 @@
 """Printing. Everything passes through `plain`, so users' text cannot drive the terminal."""
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 _CONTROLS = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_steps_shown: list[str] = []
 
 
 def plain(text: object) -> str:
@@ -16,17 +18,28 @@ def one_line(text: object) -> str:
     return plain(text).replace("\n", "\\n")
 
 
+def _print(text: str) -> None:
+    """A reader that has had enough, such as `head`, must not turn the exit code into a verdict."""
+    try:
+        print(text, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def say(text: object = "") -> None:
-    print(plain(text))
+    _print(plain(text))
 
 
 def warn(text: object) -> None:
-    print(plain(text), file=sys.stderr)
+    with suppress(BrokenPipeError):
+        print(plain(text), file=sys.stderr)
 
 
 def next_step(text: str) -> None:
-    sys.stdout.flush()
-    warn(f"Next: {text}")
+    """Only the first is shown, so that a command that wrote a statement gives that step in place of its usual one."""
+    if not _steps_shown:
+        _steps_shown.append(text)
+        warn(f"Next: {text}")
 
 
 def say_json(value: object) -> None:
@@ -34,7 +47,7 @@ def say_json(value: object) -> None:
 
     import msgspec
 
-    print(json.dumps(msgspec.to_builtins(value), indent=2, allow_nan=False))
+    _print(json.dumps(msgspec.to_builtins(value), indent=2, allow_nan=False))
 
 
 def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, right: Sequence[int] = ()) -> None:
@@ -46,7 +59,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, right:
     for line in lines:
         gaps = [" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)]
         cells = [gaps[at] + cell if at in right else cell + gaps[at] for at, cell in enumerate(line)]
-        print("  ".join(cells).rstrip())
+        _print("  ".join(cells).rstrip())
 
 
 @contextmanager

@@ -10,7 +10,9 @@ from ams.cli.options import Json, NoSandbox, Out, Study
 from ams.cli.output import next_step, one_line, progress_bar, say, say_json
 
 app = typer.Typer()
-RunNumber = Annotated[int | None, typer.Option("--run", min=1, help="Which run, from 1; by default the latest.")]
+RunNumber = Annotated[
+    int | None, typer.Option("--run", min=1, help="Which run, from 1; by default the first to finish.")
+]
 
 
 def _rate(pair: tuple[int, int]) -> str:
@@ -35,6 +37,7 @@ def replay(
     from ams.registry.home import seal
     from ams.registry.registry import read_whole
     from ams.study.replay import finished_run, replay_run
+    from ams.study.scores import require_independence
 
     with progress_bar("Replays") as progress:
         if no_record:
@@ -47,7 +50,9 @@ def replay(
             with open_registry(context, out, quiet=as_json) as registry:
                 run = finished_run(registry.ledger, study, number)
                 body, replayed = replay_run(run, seal=seal, sandboxed=not no_sandbox, progress=progress)
-                registry.record(body)
+                with registry.batch() as batch:
+                    require_independence(batch.ledger, run.study, batch.author.public.fingerprint)
+                    batch.add(body)
     if as_json:
         totals = {name: getattr(body, name) for name in ("findings", "claimed", "proved", "holes_proved", "key_faults")}
         say_json(totals | {"supported_by_reading": body.findings - body.proved, "replays": replayed})

@@ -114,7 +114,7 @@ def compare(context: typer.Context, a: Study, b: Study, as_json: Json = False) -
     for study in map(ledger.state.study, (a, b)):
         if not (scored := study.headline):
             raise BadInputError(study.name, "it has no score", f"Use `ams score {study.name}` first.")
-        runs.append(finished_run(ledger, study.name, [run.id for run in study.runs].index(scored.body.run) + 1))
+        runs.append(finished_run(ledger, study.name, None))
         scopes.append(scope(ledger, scored))
     first, second = (run.draw.protocol for run in runs)
     if runs[0].study.keys[0].id != runs[1].study.keys[0].id:

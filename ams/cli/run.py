@@ -1,5 +1,6 @@
 """Commands that get an auditor's findings: by running it, or by handing it a packet."""
 
+import shlex
 from collections import Counter
 from pathlib import Path
 from typing import Annotated
@@ -27,24 +28,29 @@ def run(
     out: Out = None,
 ) -> None:
     """Run the auditor blind on its sample. After an interruption, run it again to resume."""
+    from ams.formats.archive import Archive
+    from ams.registry.home import folder
     from ams.study.run import RunOptions, run_study
 
     with open_registry(context, out) as registry, progress_bar(study) as progress:
-        log = run_study(registry, study, RunOptions(jobs, again, unstamped, scheduler, packet, files), progress)
+        try:
+            log = run_study(registry, study, RunOptions(jobs, again, unstamped, scheduler, packet, files), progress)
+        except KeyboardInterrupt:
+            warn("Interrupted. The same command resumes the run, and repeats no finished item.")
+            raise
         sealed = registry.state.study(study).sealed[-1]
     statuses = Counter(attempt.status for attempt in log.attempts)
     say("Attempts: " + ", ".join(f"{count:,} {status}" for status, count in statuses.most_common()) + ".")
     if log.reached:
         say(f"The stop rule was met after {log.reached:,} items.")
+    archive = Archive(folder("sealed") / sealed, sealed)
     if failed := next((attempt for attempt in log.attempts if attempt.status != "ok"), None):
-        from ams.formats.archive import Archive
-        from ams.registry.home import folder
-
-        archive = Archive(folder("sealed") / sealed, sealed)
         said = archive.read(failed.member("stderr")) if failed.member("stderr") in archive else b""
         last = said.decode(errors="replace").strip().rpartition("\n")[2][:300]
         warn(f"The first to fail was {failed.item}: {failed.detail}. {last}")
-    next_step(f"`{command(context, f'handover {study}' if out else f'score {study}')}`.")
+    elif not any(archive.size_of(attempt.member("stdout")) for attempt in log.attempts):
+        warn("The auditor printed nothing. Its findings belong on standard output.")
+    next_step(f"`{command(context, f'score {study}')}`.")
 
 
 @app.command()
@@ -71,8 +77,12 @@ def pack(
         else:
             items = pack(registry, study, to, sheet, again=again, unstamped=unstamped)
             say(f"Wrote {items:,} items to {to}, and {sheet} to fill in with flagged, clean or abstain.")
+            classes = registry.state.study(study).keys[-1].body.counts.classes.values()
+            say(
+                f"A flag also needs its class, unless the match is by item: {', '.join(sorted(set().union(*classes)))}."
+            )
     verb = "grade" if graded else "submit"
-    next_step(f"`{command(context, f'{verb} {study} {sheet}')}`.")
+    next_step(f"`{command(context, f'{verb} {study} {shlex.quote(str(sheet))}')}`.")
 
 
 @app.command()
@@ -91,7 +101,7 @@ def submit(
     with open_registry(context, out) as registry:
         blind = submit(registry, study, findings, packet=packet, again=again, unstamped=unstamped)
     say("Took the findings on the blind packet." if blind else "Took the findings. The run is labelled not blind.")
-    next_step(f"`{command(context, f'handover {study}' if out else f'score {study}')}`.")
+    next_step(f"`{command(context, f'score {study}')}`.")
 
 
 @app.command()

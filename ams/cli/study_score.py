@@ -24,7 +24,7 @@ def score_study(
     with open_registry(context, out, quiet=as_json) as registry:
         if dry_run or why is not None:
             run = finished_run(registry.ledger, study, None)
-            protocol = run.draw.protocol
+            protocol = registry.ledger.protocol(run.study.rule)
             if why is None:
                 show_dry_run(run.key(), run.findings, protocol.matching, as_json=as_json)
             else:

@@ -37,6 +37,7 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Check every signature, file and number of a ledger, and that it extends what you saw before."""
+    from ams.records.kinds import Abandon
     from ams.registry.verify import check_extends, hold_to_memory
 
     with failing_as_json(as_json):
@@ -47,7 +48,11 @@ def verify(
     ledger, state, seen = checked.ledger, checked.ledger.state, checked.seen_before
     publisher = ledger.entries[0].fingerprint
     independent = sum(vouch.independent for vouch in checked.vouches)
-    outstanding = [f"{name}, entry {run.index}" for name in state.studies for run in state.study(name).outstanding]
+    outstanding = [
+        f"{study.name}, entry {run.index}{', abandoned' * bool(study.all(Abandon))}"
+        for study in map(state.study, state.studies)
+        for run in study.outstanding
+    ]
     if as_json:
         say_json(
             {"ok": True, "entries": len(ledger.entries), "origin": state.origin, "publisher": publisher}

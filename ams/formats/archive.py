@@ -93,11 +93,14 @@ class Archive:
         try:
             with self._zip.open(name) as member:
                 # A bounded read, since the stated size may be a lie.
-                return member.read(self._zip.getinfo(name).file_size + 1)
+                return member.read(self.size_of(name) + 1)
         except KeyError:
             raise BadInputError(self.where, f"it lacks {name}", _REMEDY) from None
         except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, NotImplementedError) as error:
             raise BadInputError(self.where, f"{name} is damaged ({error})", _REMEDY) from None
+
+    def size_of(self, name: str) -> int:
+        return self._zip.getinfo(name).file_size
 
     def contents_hash(self, *, leaving_out: Container[str]) -> str:
         """Equal for archives of the same files. It goes by their checksums, so it is quick and no commitment."""

@@ -17,9 +17,9 @@ import msgspec
 from ams.records.base import Count, Hash, Record, in_words
 from ams.records.kinds import AnyBody, Body, Moment, Vkey
 from ams.tlog.encoding import FormatError
-from ams.tlog.identity import NOTES, Identity, fingerprint, parse_vkey
+from ams.tlog.identity import NOTES, SIGNATURE_BYTES, Identity, fingerprint, parse_vkey
 from ams.tlog.merkle import leaf_hash
-from ams.tlog.note import UnverifiedNote, parse_note, sign_note
+from ams.tlog.note import parse_note, sign_note
 
 FORMAT = b"ams-entry/v1\n"
 MAX_ENTRY_BYTES = 1 << 22
@@ -58,12 +58,12 @@ def sign_entry(body: AnyBody, author: Identity, *, origin: str, saw: tuple[int, 
     return sign_note(FORMAT + _encode(signed) + b"\n", author)
 
 
-def parse_entry(data: bytes, index: int) -> tuple[Entry[AnyBody], UnverifiedNote]:
-    """The entry is not to be believed until `check_author` has passed."""
+def parse_entry(data: bytes, index: int) -> tuple[Entry[AnyBody], tuple[bytes, bytes]]:
+    """An entry that is not yet to be believed; its author's public key; and the signature, followed by the text."""
     if len(data) > MAX_ENTRY_BYTES:
         raise FormatError("it is larger than 4 MiB, the limit for an entry")
     note = parse_note(data)
-    if not data.startswith(FORMAT) or data.count(b"\n") != LINES:
+    if not data.startswith(FORMAT) or data.count(b"\n") != LINES or len(note.signatures) > 1:
         raise FormatError("it is not four lines that start with 'ams-entry/v1'; a newer ams may read it")
     line = note.text[len(FORMAT) : -1]
     try:
@@ -74,20 +74,18 @@ def parse_entry(data: bytes, index: int) -> tuple[Entry[AnyBody], UnverifiedNote
         raise FormatError(f"its fields are not those of an entry ({in_words(error)})") from None
     if not 2000 <= signed.time.year < 3000:
         raise FormatError("its time is not a plausible one")
-    identifier = leaf_hash(data).hex()
-    return Entry(index, identifier, signed.origin, signed.author, signed.time, signed.saw, signed.body), note
-
-
-def check_author(entry: Entry[Body], note: UnverifiedNote) -> None:
-    author = parse_vkey(entry.author)
+    author, (signature,) = parse_vkey(signed.author), note.signatures
     if author.use != NOTES:
         raise FormatError("its author is a witness's identity, which signs only checkpoints")
-    note.check_alone(author)
+    if not signature.names(author) or len(signature.payload) != SIGNATURE_BYTES:
+        raise FormatError("its signature is not its author's")
+    entry = Entry(index, leaf_hash(data).hex(), signed.origin, signed.author, signed.time, signed.saw, signed.body)
+    return entry, (author.public_key, signature.payload + note.text)
 
 
 def read_entry(data: bytes, index: int) -> Entry[AnyBody]:
-    entry, note = parse_entry(data, index)
-    check_author(entry, note)
+    entry = parse_entry(data, index)[0]
+    parse_note(data).check(parse_vkey(entry.author))
     return entry
 
 

@@ -9,7 +9,7 @@ from ams.records.entry import Entry
 from ams.registry.claims import vouches_after
 from ams.registry.excerpt import REMEDY, Carried, Excerpt, authority_positions, make_excerpt, read_excerpt
 from ams.registry.ledger import blaming
-from ams.registry.statements import Files, pack_files, read_json_file, readable_json
+from ams.registry.statements import Files, has_format, pack_files, read_json_file, readable_json
 from ams.registry.verify import Checked, Verified, check_publisher
 from ams.tlog.trust import Trust
 
@@ -49,10 +49,7 @@ def proof_bytes(verified: Verified, rule: Entry[k.Register], result: Entry[k.Stu
 
 
 def is_proof_file(path: Path) -> bool:
-    if not path.is_file():
-        return False
-    with path.open("rb") as file:
-        return b"ams-predates/" in file.read(64)
+    return has_format(path, b"ams-predates/")
 
 
 def read_proof_file(path: Path, trust: Trust) -> tuple[Checked, Entry[k.Register], Entry[k.StudyBody]]:

@@ -21,7 +21,7 @@ from ams.registry.ledger import Ledger, WholeLedger, blaming
 from ams.registry.reading import read_ledger
 from ams.registry.settings import Settings, read_settings
 from ams.registry.source import CHECKPOINT, ENTRIES_PER_FILE, Folder, entries_path, file_path, is_url, open_source
-from ams.registry.statements import statement_bytes
+from ams.registry.statements import is_statement, statement_bytes
 from ams.tlog.checkpoint import parse_checkpoint
 from ams.tlog.identity import Identity, fingerprint
 from ams.tlog.merkle import Tree
@@ -206,6 +206,8 @@ class Outsider(Registry):
         warn: Callable[[str], None] | None = None,
     ) -> None:
         super().__init__(location, identity=identity, keyring=keyring, warn=warn)
+        if out.is_file() and out.stat().st_size and not is_statement(out):
+            raise BadInputError(out, "it exists, and is not a statement", "Name another file.")
         self.out = out
         self.whole = read_whole(location)
         self.whole.private = True

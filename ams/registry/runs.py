@@ -1,7 +1,7 @@
 """A run, read back from its sealed archives. Scoring and verifying both get their numbers here."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -100,10 +100,9 @@ class Run:
     @cached_property
     def findings(self) -> list["Findings"]:
         """One for each registered repeat, whether or not it ran."""
-        return [
-            findings_of([(attempt, self.archive.read(attempt.member("stdout"))) for attempt in self.attempts(repeat)])
-            for repeat in range(self.draw.protocol.sample.repeats)
-        ]
+        repeats = [self.attempts(repeat) for repeat in range(self.draw.protocol.sample.repeats)]
+        said = [[(each, self.archive.read(each.member("stdout"))) for each in attempts] for attempts in repeats]
+        return [replace(findings_of(attempts), recorded=True) for attempts in said]
 
     def key(self, version: Entry[Freeze] | None = None) -> "Key":
         """The rows that this run is scored on: by default, those of the key's latest version."""

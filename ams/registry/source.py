@@ -77,7 +77,13 @@ class Folder:
 
 class Site:
     def __init__(self, url: str) -> None:
-        self.url = url.removesuffix("index.html").rstrip("/").removesuffix("/ledger")
+        self.url = (
+            url.partition("#")[0]
+            .partition("/generated/")[0]
+            .removesuffix("index.html")
+            .rstrip("/")
+            .removesuffix("/ledger")
+        )
 
     def where(self, path: str) -> str:
         return f"{self.url}/ledger/{path}"

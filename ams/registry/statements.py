@@ -62,3 +62,14 @@ def read_json_file(path: Path, shape: type[T], what: str) -> T:
         return msgspec.json.decode(read_file(path).decode("utf-8-sig"), type=shape)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise BadInputError(path, f"it is not {what} ({error})", "Get an unchanged copy from its author.") from None
+
+
+def has_format(path: Path, name: bytes) -> bool:
+    if not path.is_file():
+        return False
+    with path.open("rb") as file:
+        return name in file.read(64)
+
+
+def is_statement(path: Path) -> bool:
+    return has_format(path, b"ams-statement/")

@@ -15,7 +15,7 @@ from ams.registry.batch import Batch
 from ams.registry.journal import at_rest
 from ams.registry.kits import check_recorded_kit
 from ams.registry.ledger import Ledger, WholeLedger, blaming
-from ams.registry.reading import read_ledger
+from ams.registry.reading import reading
 from ams.registry.source import CHECKPOINT, RESTORE, Folder, Site, entries_paths, file_path, open_source
 from ams.registry.vouches import Vouch, check_beacon, check_stamp, check_witnessed
 from ams.tlog.checkpoint import parse_checkpoint
@@ -110,8 +110,7 @@ def ledger_paths(ledger: Ledger) -> list[str]:
 def verify(location: str | Path, trust: Trust | None = None) -> Verified:
     """Check a ledger in a folder or at a URL. Raises CheckFailedError at the first fault. Remembers nothing."""
     source = open_source(location)
-    with at_rest(source.ledger.parent) if isinstance(source, Folder) else nullcontext():
-        ledger = read_ledger(source)
+    with at_rest(source.ledger.parent) if isinstance(source, Folder) else nullcontext(), reading(source) as ledger:
         verified = Verified(ledger, trust or Trust())
         check_publisher(verified)
         if isinstance(source, Folder) and (strays := source.listing().difference(ledger_paths(ledger))):

@@ -179,7 +179,7 @@ def _repairs(facts: Facts) -> Parts:
 
 def _proved(facts: Facts) -> Parts:
     replays = facts.study.of_run(facts.run, k.Replay) if facts.run else []
-    score = facts.study.headline
+    replays, score = [each for each in replays if each.index > facts.study.keys[-1].index], facts.study.headline
     if replays and (body := replays[0].body).findings:
         yield MET, f"Findings: {body.proved} proved, {body.findings - body.proved} supported by reading only."
         if body.claimed:
@@ -191,7 +191,10 @@ def _proved(facts: Facts) -> Parts:
     elif replays or facts.protocol.graded or (score and not score.body.score.flags.distinct):
         yield NOT_APPLICABLE, "No finding is called proved."
     else:
-        yield NOT_MET, "No replay tells proved findings from those supported by reading: use `ams replay`."
+        yield (
+            NOT_MET,
+            "No replay on the key as it stands tells proved findings from the rest: use `ams replay`.",
+        )
 
 
 def _rules_first(facts: Facts) -> Parts:

@@ -39,6 +39,7 @@ class Findings:
     others: str = "silent"
     strict: bool = False
     suppressed: int = 0
+    recorded: bool = False  # In a ledger already, and so to be scored even under a matching that maps none of it.
 
     def solutions(self) -> Iterator[tuple[str, str, str, str]]:
         """(item, class, solution, solution_text) of each flag that offers one, as the auditor wrote them, or ""."""

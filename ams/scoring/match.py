@@ -36,7 +36,7 @@ class Judged:
 
 def judge(key: Key, findings: Findings, matching: Matching) -> Judged:
     resolved = resolve(key, findings, matching)
-    if resolved.problem:
+    if resolved.problem and not findings.recorded:
         raise resolved.problem
     return Judged(resolved, _statuses(key, resolved, matching), _nearness(key, resolved.flags, matching))
 

@@ -88,8 +88,13 @@ def _problem(
     # A program that prints class names, with no table between, has simply named the wrong ones.
     direct = not findings.strict and not matching.classes and not flags["aliases"].count()
     if all(use.unmapped and not use.classes for use in rules) and not (direct and flags["rule"].count()):
+        if not flags["rule"].count():
+            remedy = f'Fill in `class` ({", ".join(key.classes[:30])}), or match with by = "item".'
+            return BadInputError(findings.name, "none of its flags has a class", remedy)
         cause = f"none of its findings maps to a class; the commonest is {shown(rules[0].rule)}"
-        remedy = 'Map the rules under [matching.classes], or match with by = "item"; --dry-run lists every rule.'
+        remedy = (
+            'Map the rules under [matching.classes], or match with by = "item"; `ams score --dry-run` lists every rule.'
+        )
         return BadInputError(findings.name, cause, remedy)
     if matching.by == "line" and not flags["line"].count() and not direct:
         return BadInputError(findings.name, "none of its findings has a line", 'Add them, or use by = "class".')

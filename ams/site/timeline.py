@@ -51,7 +51,7 @@ def _of_study(site: SiteView, body: k.StudyBody) -> str:
         case k.Start():
             return f"A run began on {counted(body.items, 'item')}: {HOW[body.how]}."
         case k.Resume():
-            return f"The auditor was started again within {run}, with {body.finished:,} done: {HOW[body.how]}."
+            return f"The auditor was started within {run}, with {body.finished:,} attempts done: {HOW[body.how]}."
         case k.Output():
             return f"The output of {run} was sealed."
         case k.Scored():

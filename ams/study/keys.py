@@ -16,7 +16,7 @@ from ams.registry.registry import Registry
 from ams.study.key_check import KeyReport, check_key
 from ams.study.key_folder import read_key_folder
 from ams.study.parallel import Progress, no_progress
-from ams.study.scores import score_in
+from ams.study.scores import require_independence, score_in
 from ams.tlog.identity import fingerprint
 
 
@@ -65,6 +65,8 @@ def correct_key(registry: Registry, name: str, path: Path, reason: str) -> Entry
     registry.keep_out_of_git([path / LABELS if path.is_dir() else path])
     with registry.batch() as batch:
         state = batch.ledger.state
+        for study in state.studies_on(name):
+            require_independence(batch.ledger, study, batch.author.public.fingerprint)
         erratum = batch.add(Freeze(name, sealed, counts, checks, versions[-1].id, reason))
         if versions[0].body.sealed in state.revealed:
             batch.add(Reveal(sealed), [home.folder("sealed") / sealed])

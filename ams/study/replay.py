@@ -35,10 +35,10 @@ class Replayed(Record, frozen=True):
 
 
 def finished_run(ledger: Ledger, name: str, number: int | None) -> Run:
-    """The run of that number, counted from 1, or else the latest that finished."""
+    """The run of that number, counted from 1, or else the first that finished."""
     study = ledger.state.study(name)
-    runs = [run for at, run in enumerate(study.runs, 1) if study.output(run) and number in (None, at)]
-    if not runs:
+    chosen = study.runs[number - 1 : number] if number else [study.first_run]
+    if not (runs := [run for run in chosen if run and study.output(run)]):
         raise BadInputError(name, "it has no such finished run", f"Use `ams run {name}` or `ams submit`.")
     return Run(ledger, study, runs[-1])
 

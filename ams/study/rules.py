@@ -1,7 +1,9 @@
 """Register a rule, amend it, and record a document's result."""
 
+import os
 import re
 import tomllib
+import unicodedata
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -72,7 +74,8 @@ def _draft(
     elif tables & _PROTOCOL_TABLES:
         body = _protocol(registry, path, parse_toml(data, Protocol, path, _PROTOCOL_REMEDY), digest)
     else:
-        stem = re.sub(r"[^a-z0-9]+", "-", path.stem.lower()).strip("-")[:64] or f"document-{digest[:8]}"
+        letters = unicodedata.normalize("NFKD", path.stem.lower()).encode("ascii", "ignore").decode()
+        stem = re.sub(r"[^a-z0-9]+", "-", letters).strip("-")[:64] or f"document-{digest[:8]}"
         return Register(name or stem, title or path.name, "document", digest, path.name), [data]
     if name not in (None, body.study) or title not in (None, body.title):
         raise BadInputError(path, f"it is the study {body.study}, with its own title", "Change them in the file.")
@@ -99,6 +102,9 @@ def _protocol(registry: Registry, path: Path, protocol: Protocol, digest: str) -
         cause = f"`sample.size` is {protocol.sample.size}, and the key has {key.body.counts.items} items"
         raise BadInputError(path, cause, 'Give a smaller size, or "all".')
     files = auditor_files(path.parent, protocol, path)
+    if unlisted := [word for word in protocol.auditor.command if _is_unlisted(path.parent, word, files)]:
+        cause = f"its command names {unlisted[0]}, which `auditor.files` does not list, so no run would find it"
+        raise BadInputError(path, cause, f'Add files = ["{unlisted[0]}"] under [auditor].')
     hashes = {name: home.keep(read_file(file)) for name, file in files.items()}
     if registry.ledger.can_open(key.body.sealed):
         archive, folder = registry.ledger.open(key.body.sealed), home.frozen_from(key.body.sealed)
@@ -111,6 +117,11 @@ def _protocol(registry: Registry, path: Path, protocol: Protocol, digest: str) -
         if shown := [name for name, file in files.items() if hashes[name] == labels or of_the_key(file.resolve())]:
             raise BadInputError(path, f"`auditor.files` would show the auditor the key, {shown[0]}", "List fewer.")
     return Register(protocol.study, protocol.title, "protocol", digest, path.name, key.id, hashes)
+
+
+def _is_unlisted(folder: Path, word: str, files: dict[str, Path]) -> bool:
+    beside = not Path(word).is_absolute() and os.path.isfile(folder / word)  # noqa: PTH113 (it takes any word)
+    return beside and Path(word).as_posix() not in files
 
 
 def auditor_files(folder: Path, protocol: Protocol, where: object) -> dict[str, Path]:

@@ -10,12 +10,16 @@ from ams.formats.archive import archive_bytes
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.scores import METHOD, Score
+from ams.records.state import Study
 from ams.registry.batch import Batch, now
 from ams.registry.home import file_hash
+from ams.registry.ledger import Ledger
 from ams.registry.registry import Registry
 from ams.registry.runs import Run
 from ams.registry.stamping import witness_result
+from ams.scoring.conformance import independence_flaw
 from ams.scoring.display import k_of_n
+from ams.tlog.identity import fingerprint
 
 _SCRIPT_PACKAGES = ("records", "scoring", "formats")
 _SCRIPT_LIBRARIES = ("polars", "msgspec", "charset-normalizer", "fastexcel")
@@ -57,6 +61,8 @@ def score_in(batch: Batch, name: str, calendar: k.Calendar, warn: Callable[[str]
             standing = study.score(start, rule.id)
             versions = [study.keys[-1]] if standing else [study.key_at(start), study.keys[-1]]
             try:
+                if not standing and rule is study.rules[-1]:
+                    _require_mapped(run, rule)
                 scores = [(key, run.score(rule, key)) for key in {key.id: key for key in versions}.values()]
             except BadInputError as error:
                 problems.append((f"The run of entry {start.index} has no score under entry {rule.index}", error))
@@ -71,6 +77,25 @@ def score_in(batch: Batch, name: str, calendar: k.Calendar, warn: Callable[[str]
         warn(f"{what}. {problem}")
 
 
+def _require_mapped(run: Run, rule: Entry[k.Register]) -> None:
+    """A score of nothing that the matching alone causes is recorded only beside the amendment that mends it."""
+    from ams.scoring.resolve import resolve
+
+    for findings in run.findings:
+        if problem := resolve(run.key(), findings, run.ledger.protocol(rule).matching).problem:
+            remedy = f"{problem.remedy} Then use `ams amend`, which publishes the result under both rules."
+            raise BadInputError(problem.where, problem.cause, remedy)
+
+
+def require_independence(ledger: Ledger, study: Study, author: str) -> None:
+    """Keep the publisher from ending a Tier I study's independence by accident."""
+    publisher = fingerprint(ledger.state.publisher)
+    independent = ledger.protocol(study.rule).parties.tier == "I" and not independence_flaw(study)
+    if independent and author == publisher:
+        remedy = 'Have the key holder or the scorer do it with --out, or amend the protocol to tier = "S".'
+        raise BadInputError(study.name, "it is Tier I, which the publisher's signature on this would end", remedy)
+
+
 def _add_score(
     batch: Batch,
     run: Run,
@@ -80,6 +105,7 @@ def _add_score(
     standing: Entry[k.Scored] | None,
     calendar: k.Calendar,
 ) -> Entry[k.Scored]:
+    require_independence(batch.ledger, run.study, batch.author.public.fingerprint)
     name, correction, script = run.study.name, None, scoring_script()
     if standing:
         subject, reason, at = f"The score of {name}", "The recorded score was not what scoring gives.", now()

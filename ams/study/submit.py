@@ -54,7 +54,7 @@ def submit(
         else new_draw(registry, study, again=again, unstamped=unstamped)
     )
     if not start or registry.ledger.can_open(study.keys[0].body.sealed):
-        score(draw.as_seen(draw.frozen.key, blind=bool(start)), repeats, protocol.matching)
+        score(draw.as_seen(draw.frozen.key, blind=bool(start)), repeats, registry.ledger.protocol(study.rule).matching)
     elif packet and draw_hash(blind_ids := list(read_packet(packet).names)) == start.body.draw:
         for findings in repeats:
             findings.check_items(blind_ids)

@@ -17,6 +17,7 @@ from ams.tlog.encoding import FormatError, from_base64, to_base64
 
 NOTES = 0x01
 COSIGNATURES = 0x04
+SIGNATURE_BYTES = 64
 NAME = re.compile(r"[^\s+\x00-\x1f]{1,255}")
 _SSH_PREFIX = b"\0\0\0\x0bssh-ed25519\0\0\0\x20"
 
@@ -51,7 +52,7 @@ class PublicIdentity:
         return PublicIdentity(name, self.public_key, self.use)
 
     def signed(self, message: bytes, signature: bytes) -> bool:
-        if len(signature) != 64:
+        if len(signature) != SIGNATURE_BYTES:
             return False
         try:
             crypto_sign_open(signature + message, self.public_key)
@@ -89,4 +90,4 @@ class Identity:
         return Identity(name, self._secret[:32], use)
 
     def sign(self, message: bytes) -> bytes:
-        return crypto_sign(message, self._secret)[:64]
+        return crypto_sign(message, self._secret)[:SIGNATURE_BYTES]

@@ -269,3 +269,19 @@ def test_an_autocrlf_clone_and_a_bare_download_verify(lab, tmp_path):
     assert not verify(tmp_path / "clone").not_recomputed
     shutil.rmtree(tmp_path / "clone/.git")
     assert not verify(tmp_path / "clone").not_recomputed
+
+
+@pytest.mark.parametrize("index", [0, 1, 6])
+def test_other_processes_find_a_forged_signature(lab, monkeypatch, index):
+    from ams.errors import UnavailableError
+    from ams.tlog import bulk
+
+    monkeypatch.setattr(bulk, "WORTH_A_PROCESS", 1)
+    notes = lab.whole_study().verify().ledger.notes
+    with monkeypatch.context() as patch:
+        patch.setattr(bulk.sys, "executable", shutil.which("true"))
+        with pytest.raises(UnavailableError, match="did not finish"):
+            lab.verify()
+    notes[index] = notes[index].replace(b'"time":"20', b'"time":"21')
+    lab.rewrite(notes)
+    refused(lab, f"entry {index}: its signature does not match")

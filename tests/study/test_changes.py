@@ -6,11 +6,13 @@ from msgspec.structs import replace
 from ams.errors import BadInputError, CheckFailedError
 from ams.records import kinds as k
 from ams.records.protocol import Decision
+from ams.registry.identities import Keyring
 from ams.registry.reports import StudyReport
 from ams.scoring.decision import decide
-from ams.study.keys import correct_key
+from ams.study.keys import correct_key, freeze
 from ams.study.packet import pack
-from tests.lab import CLEAN, FLAGGED, ITEMS, write
+from ams.study.rules import amend
+from tests.lab import CLEAN, FLAGGED, ITEMS, PARTIES, write
 
 
 def test_an_amendment_gives_the_result_under_each_rule(lab, ams):
@@ -111,3 +113,24 @@ def test_trying_again_under_another_name_leaves_a_mark(lab):
     report = StudyReport(lab.verify(), "t")
     assert report.deviations[0].text.endswith("before: s.")
     assert report.claims.cautions[0].endswith("before it: s.")
+
+
+def test_a_forgotten_class_table_is_mended_by_an_amendment(lab):
+    lab.freeze({"a": ("planted", '{"verdict": "flagged", "class": "R1"}')})
+    lab.register(matching={"classes": {"R2": "loose"}}), lab.run()
+    with pytest.raises(BadInputError, match="ams amend"):
+        lab.score()
+    lab.do(amend, "s", lab.protocol(matching={"classes": {"R1": "loose"}}), "R1 was not mapped.")
+    lab.score(), lab.reveal()
+    assert [entry.body.score.recall.search.overall.k for entry in lab.verify().ledger.state.all(k.Scored)] == [0, 1]
+
+
+def test_the_publisher_does_not_end_tier_i_by_accident(lab):
+    lab.record(k.Grant(str(Keyring().add("holder").public), "key-holder"))
+    with lab.open(identity="holder") as registry:
+        freeze(registry, lab.key_folder(), "k")
+    lab.register(parties=PARTIES | {"tier": "I"}), lab.run()
+    table = (lab.folder / "key/key.csv").read_text().replace("b,planted,loose", "b,clean,")
+    for step in lab.score, lambda: lab.do(correct_key, "k", write(lab.folder / "new.csv", table), "why"):
+        with pytest.raises(BadInputError, match="it is Tier I"):
+            step()

@@ -80,6 +80,7 @@ def test_nothing_of_the_key_or_the_output_is_public_before_the_reveal(lab):
         ("register", "p.toml", 'study = "x"\ntitle = "t"\nkey = "k"\n[auditor]\nname = "n"\n', "p.toml: .*`version`"),
         ("register", "p.toml", 'study = "x"\ntitle = "t"\n[matchng]\n', "p.toml: .*matchng"),
         ("submit s", "f.csv", "item,verdict\na,flagged\nb,maybe\n", "f.csv, row 3: .*maybe"),
+        ("submit s", "f.csv", "item,verdict\na,flagged\n", r"Fill in `class` \(loose\)"),
         ("submit s", "f.csv", "item,verdict\nz,clean\n", "f.csv, row 2: the item 'z' is unknown"),
         ("submit s", "f.csv", "item,verdict,class,solution\na,flagged,loose,../x\n", "cannot be taken"),
     ],
@@ -157,3 +158,21 @@ def test_secrets_inside_the_registry_are_kept_out_of_git(lab, ams):
     lab.register()
     ams("pack", "s", cwd=lab.root), ams("handover", "s", cwd=lab.root)
     assert not subprocess.check_output(["git", "status", "--short"], cwd=lab.root)
+
+
+def test_a_closed_pipe_changes_no_verdict(lab):
+    import os
+    import subprocess
+    import sys
+
+    reader, writer = os.pipe()
+    os.close(reader)
+    assert (
+        subprocess.run([sys.executable, "-m", "ams", "verify", lab.root], stdout=writer, stderr=writer).returncode == 0
+    )
+
+
+def test_a_statement_overwrites_no_other_file(lab, ams):
+    table = lab.key_folder() / "key.csv"
+    assert "not a statement" in ams("-C", lab.root, "key", "freeze", table.parent, "--out", table, code=2).stderr
+    assert table.read_text().startswith("item,")

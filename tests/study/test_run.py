@@ -78,6 +78,8 @@ def test_the_key_cannot_be_listed_among_the_auditors_files(lab):
     for listed in "key/key.csv", "key/items":
         with pytest.raises(BadInputError, match="would show the auditor the key"):
             lab.register(auditor={"files": [listed]})
+    with pytest.raises(BadInputError, match="does not list"):
+        lab.register(auditor=python_auditor(lab, "", files=[]))
     with pytest.raises(BadInputError, match="not in the protocol's folder"):
         lab.register(auditor={"files": ["../x"]})
 
