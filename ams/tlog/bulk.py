@@ -70,7 +70,8 @@ class SignatureChecks:
 
 
 def _serve(requests: IO[bytes]) -> str:
-    checked, forged = 0, []
+    checked = 0
+    forged: list[int] = []
     with suppress(EOFError):
         while True:
             claims = pickle.load(requests)

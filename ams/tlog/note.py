@@ -5,14 +5,13 @@
 — <name> <base64(4-byte key id || signature)>      (one or more such lines)
 """
 
-import re
 from typing import NamedTuple
 
 from ams.tlog.encoding import FormatError, from_base64, from_utf8, to_base64
 from ams.tlog.identity import NAME, Identity, PublicIdentity
 
 MAX_SIGNATURES = 100
-_CONTROL = re.compile(rb"[\x00-\x09\x0b-\x1f]")
+_CONTROLS = bytes(range(0x20)).replace(b"\n", b"")
 
 
 class Signature(NamedTuple):
@@ -51,7 +50,7 @@ def sign_note(text: bytes, signer: Identity) -> bytes:
 
 
 def parse_note(data: bytes) -> UnverifiedNote:
-    if _CONTROL.search(data):
+    if len(data.translate(None, _CONTROLS)) < len(data):
         raise FormatError("it holds a control character, such as a carriage return")
     text, blank, lines = data.rpartition(b"\n\n")
     if not blank:
