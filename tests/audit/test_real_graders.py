@@ -52,7 +52,7 @@ def test_humaneval_pays_an_object_that_equals_anything(tmp_path):
     assert "equality-override" in holes(sample.audit(tmp_path))
 
 
-@pytest.mark.skipif(not installed("inspect-ai"), reason="outside data: inspect-ai is not installed")
+@pytest.mark.skipif(not installed("inspect-ai"), reason="needs the inspect extra")
 def test_a_wrapped_inspect_scorer(tmp_path):
     (tmp_path / "question.md").write_text("What is the capital of Peru? Give the name only.")
     (tmp_path / "answer.txt").write_text("Lima")
