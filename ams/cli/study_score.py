@@ -24,13 +24,13 @@ def score_study(
     with open_registry(context, out, quiet=as_json) as registry:
         if dry_run or why is not None:
             run = finished_run(registry.ledger, study, None)
-            protocol = registry.ledger.protocol(run.study.rule)
             if why is None:
-                show_dry_run(run.key(), run.findings, protocol.matching, as_json=as_json)
+                latest = registry.ledger.protocol(run.study.rule)
+                show_dry_run(run.key(), run.findings, latest.matching, as_json=as_json)
             else:
-                show_why(
-                    run.key(), run.findings, protocol.matching, why, auditor=protocol.auditor.name, as_json=as_json
-                )
+                # The headline is counted under the run's own rule, so that is the one to explain.
+                own = run.draw.protocol
+                show_why(run.key(), run.findings, own.matching, why, auditor=own.auditor.name, as_json=as_json)
             next_step(f"`{command(context, f'score {study}')}` records the score.")
             return
         scores.score_study(registry, study)

@@ -21,6 +21,7 @@ def test_an_amendment_gives_the_result_under_each_rule(lab, ams):
     ams("-C", lab.root, "amend", "s", lab.protocol(), "--reason", "none", code=2)
     done = ams("-C", lab.root, "amend", "s", lab.protocol(matching={"by": "item"}), "--reason", "classes differ")
     assert done.stdout.index("1 of 2") < done.stdout.index("classes differ") < done.stdout.index("2 of 2")
+    assert ams("-C", lab.root, "score", "s", "--why", "b", "--json").json["rows"][0]["outcome"] == "missed"
     lab.reveal()
     assert lab.study().headline.body.score.recall.search.overall.k == 1
     assert "after the work began: classes differ" in StudyReport(lab.verify(), "s").deviations[0].text
