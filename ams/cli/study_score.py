@@ -12,7 +12,7 @@ from ams.cli.score_view import show_score
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.registry.ledger import Ledger
-from ams.registry.reports import rulings, scope
+from ams.registry.reports import ran_under, rulings, scope
 from ams.scoring.report import score_json
 from ams.study import scores
 from ams.study.replay import finished_run
@@ -48,15 +48,10 @@ def _standing(ledger: Ledger, name: str) -> list[tuple[int, Entry[k.Scored]]]:
     return sorted(standing, key=lambda pair: pair[1] is not study.headline)
 
 
-def _is_sequential(ledger: Ledger, scored: Entry[k.Scored]) -> bool:
-    run = ledger.state.get(scored.body.run, k.Start)
-    return ledger.protocol(ledger.state.get(run.body.rule, k.Register)).sequential
-
-
 def scores_json(ledger: Ledger, name: str) -> dict[str, Any]:
     """The first score at the top level, and the rest under "later"."""
     every = [
-        score_json(scored.body.score, sequential=_is_sequential(ledger, scored))
+        score_json(scored.body.score, sequential=ran_under(ledger, scored).sequential)
         | {"study": name, "entry": scored.index, "run": number, "scope": scope(ledger, scored)}
         | {"rule": ledger.state.entries[scored.body.rule].index}
         | {"decision": [ruling._asdict() for ruling in rulings(ledger, scored)]}
@@ -79,7 +74,7 @@ def show_scores(ledger: Ledger, name: str, *, as_json: bool) -> None:
                 else "the registered rule"
             )
             say(one_line(f"== Run {number}, under {why}"))
-        show_score(scored.body.score, scope=scope(ledger, scored), sequential=_is_sequential(ledger, scored))
+        show_score(scored.body.score, scope=scope(ledger, scored), sequential=ran_under(ledger, scored).sequential)
         for ruling in rulings(ledger, scored):
             say(f"Decision, {ruling.rule}: {ruling.outcome} ({ruling.evidence}).")
         say()

@@ -43,11 +43,17 @@ def tier(ledger: Ledger, name: str, protocol: Protocol) -> str:
     return "Tier I, independence declared"
 
 
+def ran_under(ledger: Ledger, scored: Entry[k.Scored]) -> Protocol:
+    """The protocol with which a score's run began, whichever rule it is scored under."""
+    run = ledger.state.get(scored.body.run, k.Start)
+    return ledger.protocol(ledger.state.get(run.body.rule, k.Register))
+
+
 def scope(ledger: Ledger, scored: Entry[k.Scored]) -> str:
     """The subject and its version, the sampling, the date and who checked: it goes wherever a number goes."""
     state, body = ledger.state, scored.body
     run, key = state.get(body.run, k.Start), state.get(body.key, k.Freeze).body
-    protocol = ledger.protocol(state.get(run.body.rule, k.Register))
+    protocol = ran_under(ledger, scored)
     items, total = body.score.items, key.counts.items
     sample = f"all {total:,} items" if items == total else f"a random {items:,} of the {total:,} items"
     public = state.study(body.study).key_public_before(run)
@@ -61,12 +67,11 @@ def scope(ledger: Ledger, scored: Entry[k.Scored]) -> str:
 def rulings(ledger: Ledger, scored: Entry[k.Scored]) -> list[Ruling]:
     """The decision rule of the score's own rule. The stop rule of its run says which interval holds."""
     state = ledger.state
-    ran_under = ledger.protocol(state.get(state.get(scored.body.run, k.Start).body.rule, k.Register))
     decision, counts = (
         ledger.protocol(state.get(scored.body.rule, k.Register)).decision,
         state.get(scored.body.key, k.Freeze).body.counts,
     )
-    return decide(scored.body.score, decision, sequential=ran_under.sequential, of_key=counts)
+    return decide(scored.body.score, decision, sequential=ran_under(ledger, scored).sequential, of_key=counts)
 
 
 class StudyReport:
