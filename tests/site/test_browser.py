@@ -65,6 +65,12 @@ def outcome(box):
     return box.get_attribute("data-state"), box.locator(".ams-outcome").inner_text()
 
 
+def follow(tab, link):
+    """A click alone returns while the next page is still being parsed."""
+    with tab.expect_navigation():
+        link.click()
+
+
 def press(tab):
     box = tab.locator(".ams-check").last
     box.get_by_role("button", name="Verify").click()
@@ -73,20 +79,24 @@ def press(tab):
 
 @pytest.mark.parametrize("scripts", [True, False])
 def test_from_the_front_page_to_an_item_a_correction_and_the_ledger(visit, site, scripts):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=30_000)
     with visit(site, java_script_enabled=scripts) as tab:
-        tab.get_by_role("link", name="in the study main").first.click()
-        tab.wait_for_load_state()
-        assert tab.get_by_role("button", name="Verify entry").is_visible() == scripts
-        tab.get_by_role("link", name="10 of 15").click()
-        assert "tolerance" in tab.locator(":target").inner_text()
-        tab.get_by_role("link", name="back to the error rates").click()
-        tab.get_by_role("link", name=re.compile(r"Correction \d")).click()
-        assert "c-0 has a real hole." in tab.locator(":target").inner_text()
-        tab.locator(":target").get_by_role("link", name=re.compile(r"^entry\s\d+$")).click()
-        assert "correction" in tab.locator(":target").inner_text()
-        tab.locator(".md-tabs").get_by_role("link", name="Standard").dispatch_event("click")
-        tab.get_by_role("link", name="See the difference").click()
-        assert tab.locator(".ams-diff ins").inner_text() == "2. Mix blindly, and say how."
+        follow(tab, tab.get_by_role("link", name="in the study main").first)
+        expect(tab.get_by_role("button", name="Verify entry")).to_be_visible(visible=scripts)
+        follow(tab, tab.get_by_role("link", name="10 of 15"))
+        expect(tab.locator(":target")).to_contain_text("tolerance")
+        follow(tab, tab.get_by_role("link", name="back to the error rates"))
+        follow(tab, tab.get_by_role("link", name=re.compile(r"Correction \d")))
+        expect(tab.locator(":target")).to_contain_text("c-0 has a real hole.")
+        follow(tab, tab.locator(":target").get_by_role("link", name=re.compile(r"^entry\s\d+$")))
+        expect(tab.locator(":target")).to_contain_text("correction")
+        with tab.expect_navigation():
+            tab.locator(".md-tabs").get_by_role("link", name="Standard").dispatch_event("click")
+        follow(tab, tab.get_by_role("link", name="See the difference"))
+        expect(tab.locator(".ams-diff ins")).to_have_text("2. Mix blindly, and say how.")
+        expect(tab.locator(".ams-diff ins")).to_be_visible()
 
 
 def test_the_button_verifies_and_says_what_it_did_not_check(visit, site):
@@ -143,7 +153,7 @@ def test_any_entry_of_a_ledger_of_several_files_verifies(visit, lab, built):
         for index, state in (0, "good"), (255, "good"), (256, "good"), (500, "unknown"):
             tab.get_by_label("Entry", exact=True).fill(str(index))
             assert press(tab)[0] == state
-        tab.locator(".ams-pager").first.get_by_role("link", name="2").click()
+        follow(tab, tab.locator(".ams-pager").first.get_by_role("link", name="2"))
         assert "Entry 521 bears" in press(tab)[1]
 
 
