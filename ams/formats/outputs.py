@@ -35,7 +35,7 @@ def read_outputs(pieces: Iterable[Piece]) -> Findings:
         if reader.endings.get(item, "silent") == "silent":
             reader.endings[item] = "silent" if status == "ok" else status
 
-    cells = tidy(rows_frame(reader.cells, _CELLS), _COLUMNS)
+    cells = tidy(rows_frame(reader.cells, _CELLS), _COLUMNS, typed=True)
     rows = convert(cells.with_columns(item=pl.coalesce("owner", "item"), said="item"))
     strays = rows.filter(pl.col("owner") != pl.col("said"))
     spoilt = {

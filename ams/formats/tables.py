@@ -45,19 +45,22 @@ def read_text_table(utf8: bytes, name: str, columns: Columns) -> pl.DataFrame:
     if utf8.count(b"\n") > MAX_ROWS:
         raise BadInputError(name, f"it has more than {MAX_ROWS:,} lines, the limit", "Split the study.")
     if looks_like_json(utf8):
-        return tidy(read_json_rows(utf8, name, columns), columns)
+        return tidy(read_json_rows(utf8, name, columns), columns, typed=True)
     bare = utf8.isascii() and not any(byte in utf8 for byte in b' \t\v\f"')  # then there is nothing to trim
     return tidy(read_delimited(utf8, name, columns), columns, marked=b"'" in utf8, bare=bare)
 
 
-def tidy(cells: pl.DataFrame, columns: Columns, *, marked: bool = False, bare: bool = False) -> pl.DataFrame:
+def tidy(
+    cells: pl.DataFrame, columns: Columns, *, marked: bool = False, bare: bool = False, typed: bool = False
+) -> pl.DataFrame:
+    """`typed` is for JSON, which can tell an empty solution from none."""
     present = [column for column in columns.names if column in cells.columns and cells[column].count()]
     trimmed = []
     for column in () if bare and not marked else present:
         text = pl.col(column) if column == VERBATIM else pl.col(column).str.strip_chars(_BLANKS)
         if marked:
             text = pl.when(text.str.contains(f"^'{_RISKY}")).then(text.str.slice(1)).otherwise(text)
-        trimmed.append(pl.when(text != "").then(text).alias(column))
+        trimmed.append(text if typed and column == VERBATIM else pl.when(text != "").then(text).alias(column))
     absent = [pl.lit(None, pl.String).alias(column) for column in columns.names if column not in present]
     cells = cells.with_columns(*trimmed, *absent)
     keep = ~pl.all_horizontal(pl.col(present or columns.names).is_null())

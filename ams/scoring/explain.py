@@ -33,7 +33,7 @@ class Claim(TypedDict):
     item: str
     classes: list[str]
     solution: str
-    solution_text: str
+    solution_text: str | None
 
 
 _SILENCES = {
@@ -106,11 +106,11 @@ def claims(key: Key, findings: Findings, matching: Matching) -> list[Claim]:
     """Each distinct flag on a scored item, sorted. A rule that nothing maps gives no class; an ignored one no claim."""
     items = dict(key.frame.select("item_no", "item").iter_rows())
     by_finding = resolve(key, findings, matching).flags.group_by(
-        "item_no", "rule", "aliases", pl.col("solution", "solution_text").fill_null("")
+        "item_no", "rule", "aliases", pl.col("solution").fill_null(""), "solution_text"
     )
     grouped = by_finding.agg(pl.col("class").filter("mapped").unique().sort()).drop("rule", "aliases")
     distinct = {(items[number], tuple(names), file, text) for number, file, text, names in grouped.iter_rows()}
     return [
         {"item": item, "classes": list(names), "solution": file, "solution_text": text}
-        for item, names, file, text in sorted(distinct)
+        for item, names, file, text in sorted(distinct, key=lambda claim: (*claim[:3], claim[3] is not None, claim[3]))
     ]

@@ -58,7 +58,7 @@ def claimed_solution(run: Run, repeat: int, claim: Claim) -> bytes | None:
     for item in (run.draw.blind_ids[claim["item"]], PACKET) if claim["solution"] else ():
         if (member := Attempt(repeat, item, "ok").solution(claim["solution"])) in run.archive:
             return run.archive.read(member)
-    return None
+    return b"" if claim["solution_text"] == "" else None
 
 
 def replay_run(
@@ -81,7 +81,7 @@ def replay_run(
             except BadInputError:
                 return Replayed(repeat, item, classes, "supported by reading", "the item is not a task that runs")
             solution = claimed_solution(run, repeat, claim)
-            if solution is None and candidate:
+            if not solution and candidate:
                 solution = candidate.read_bytes()
             if solution is None or not (check / "check.py").is_file():
                 why = "it came with no solution" if solution is None else "the key has no separate check for it"

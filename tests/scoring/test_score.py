@@ -143,8 +143,8 @@ def test_claims_are_distinct_and_carry_solutions():
     rows = "a,flagged,R1,w.txt", "a,flagged,R1,w.txt", "c,flagged,R2,", "d,flagged,R3,", "b,clean,,x.txt"
     findings = sheet(*rows, header="item,verdict,class,solution")
     assert claims(key_of(), findings, Matching(classes={"R1": ("xss", "sqli"), "R3": ()})) == [
-        {"item": "a", "classes": ["sqli", "xss"], "solution": "w.txt", "solution_text": ""},
-        {"item": "c", "classes": [], "solution": "", "solution_text": ""},
+        {"item": "a", "classes": ["sqli", "xss"], "solution": "w.txt", "solution_text": None},
+        {"item": "c", "classes": [], "solution": "", "solution_text": None},
     ]
     assert list(findings.solutions()) == [("a", "R1", "w.txt", "")] * 2
 

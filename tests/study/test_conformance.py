@@ -170,6 +170,14 @@ def test_only_an_execution_proves_a_finding(lab):
     assert (body.claimed, body.proved, body.holes_proved["search"]) == (2, 1, (1, 3))
 
 
+def test_an_empty_answer_in_json_is_a_solution_and_a_null_is_none(lab):
+    need_sandbox()
+    lab.do(keys.freeze, task_key(lab, [("planted", "print(1)")] * 2), "k"), lab.register()
+    flag = {"verdict": "flagged", "class": "loose"}
+    lab.submit(json.dumps([flag | {"item": "t0", "solution_text": ""}, flag | {"item": "t1", "solution_text": None}]))
+    assert [each.status for each in replay(lab)[1]] == ["proved", "supported by reading"]
+
+
 def test_key_check_tells_leaks_that_blinding_removes_from_those_it_cannot(lab, ams):
     names = [f"{'vulnerable' if n * 7 % 5 < 2 else 'safe'}-{n}" for n in range(40)]
     folder = lab.key_folder({name: ("planted" if "vuln" in name else "clean", "same") for name in names})
