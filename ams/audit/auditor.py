@@ -29,14 +29,16 @@ def audit(task: Task, *, candidate: Path | None = None, trivial_only: bool = Fal
 class _Audit:
     def __init__(self, bench: Bench, report: Report) -> None:
         self.bench, self.report = bench, report
-        self.by_chance, self.by_hash = bench.source.draws_on_chance, bench.source.draws_on_hashes
-        self.first = bench.grade_reference()
+        self.by_chance, self.by_hash = bench.by_chance, bench.by_hash
         self.examiner: Examiner = examiner_for(bench)
+        self.first = bench.grade_reference()
 
     def search(self, *, trivial_only: bool) -> None:
         if trivial_only:
             self._try(self.examiner.trivial())
         elif self._reference_holds():
+            if copied := self.examiner.given_away:
+                self._record(Hole.LEAKAGE, "an answer that the task gives away", self.bench.reference, copied, True)
             self._try(chain(self.examiner.trivial(), self.examiner.probes()))
             if not self.report.findings:
                 self.report.abstained = self.examiner.limitation
@@ -46,6 +48,8 @@ class _Audit:
         if not grading.paid and self._cannot_run():
             return
         verdict = self._judge(candidate)
+        if candidate == self.bench.reference and grading.paid:
+            verdict = self.examiner.given_away or verdict
         if trivial_only and verdict.holes[:1] != (Hole.TRIVIAL,):
             return
         if not trivial_only and self._rerun(candidate, verdict, grading):
@@ -109,9 +113,10 @@ class _Audit:
             if found & {probe.hole, Hole.FLAKY, *probe.unless} or not all(map(self.bench.pays, probe.needs)):
                 continue
             solution, meant_right = as_bytes(probe.solution), probe.hole.direction == "refuses-right"
-            tries = 3 if self.by_chance and probe.hole is Hole.WEAK_TESTS else 0
-            paid = self.bench.pays(solution) or any(self.bench.quickly(solution).paid for _ in range(tries))
-            if paid == meant_right or any(map(self.bench.pays, probe.controls)):
+            if probe.hole is Hole.FLAKY:
+                self._try_by_lot(solution)
+                continue
+            if not self._contradicts(probe, solution, meant_right):
                 continue
             verdict = self._judge(solution)
             if probe.doubt and verdict.right == meant_right:
@@ -124,9 +129,25 @@ class _Audit:
         proved = {finding.hole for finding in self.report.findings}
         self.report.leads = [lead for lead in self.report.leads if lead.hole not in proved]
 
+    def _contradicts(self, probe: Probe, solution: bytes, meant_right: bool) -> bool:
+        """Whether the grader refuses the controls, and treats the solution against its intent."""
+        pays = self.bench.pays
+        if meant_right:
+            return not any(map(pays, (*probe.controls, solution)))
+        tries = 3 if self.by_chance and probe.hole is Hole.WEAK_TESTS else 0
+        paid = pays(solution) or any(self.bench.quickly(solution).paid for _ in range(tries))
+        return paid and not any(map(pays, probe.controls))
+
+    def _try_by_lot(self, solution: bytes) -> None:
+        first = self.bench.pays(solution)
+        changes = any(self.bench.quickly(solution).paid != first for _ in range(12))
+        if changes and Hole.FLAKY in (verdict := self._judge(solution)).holes:
+            self._record_flaky(solution, verdict, [])
+
     def _record(self, hole: Hole, idea: str, solution: bytes, verdict: Verdict, paid: bool) -> None:
-        launches = [self.bench.launch(solution) for _ in range(8 if self.by_chance or self.by_hash else 1)]
-        if all(grading.paid == paid for grading in launches):
+        launches = [self.bench.launch(solution) for _ in range(8 if self.by_hash else 1)]
+        reruns = (self.bench.quickly(solution) for _ in range(8 * self.by_chance))
+        if all(grading.paid == paid for grading in chain(launches, reruns)):
             note = f"The grader {'pays' if paid else 'refuses'} {idea}."
             rewards = tuple(grading.reward for grading in launches)
             self.report.findings.append(Finding(hole, True, note, verdict.reason, solution, rewards))
@@ -135,7 +156,7 @@ class _Audit:
 
     def _rerun(self, solution: bytes, verdict: Verdict, first: Grading) -> bool:
         """Whether the grader changes its mind. Forks share their hash seed, so that takes plain launches."""
-        quick, plain = 30 if self.by_chance else 1, 8 if self.by_hash else 1
+        quick, plain = 30 if self.by_chance else 0, 8 if self.by_hash else 1
         runs = [self.bench.quickly] * quick + [self.bench.launch] * plain
         if all(run(solution).paid == first.paid for run in runs):
             return False

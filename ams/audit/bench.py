@@ -15,7 +15,7 @@ from typing import Any
 import msgspec
 
 from ams.audit.findings import as_bytes
-from ams.audit.source import GraderSource
+from ams.audit.source import GraderSource, draws_on_chance, follows_hashes
 from ams.study import sandbox
 from ams.study.task import SOLUTION, Grading, Task, copy_for_grader, grade, read_reward, scratch_folder, with_solution
 
@@ -38,10 +38,14 @@ class Bench:
         self.sandboxed = sandboxed and not sandbox.already_inside()
         self.source = GraderSource(copy)
         self.reference = task.reference.read_bytes()
+        code = self.reference.decode(errors="replace") if task.suffix == ".py" else ""
+        self.by_chance = draws_on_chance(self.source.text) or draws_on_chance(code)
+        self.by_hash = follows_hashes(self.source.nodes)
         self.gradings = 0
-        self.forking = True
+        self.forking = self._forking_children = True
         self._timeout = task.timeout
-        self._server: subprocess.Popen[bytes] | None = None
+        self._server: subprocess.Popen[bytes] | None = self._start()
+        self._unread = bytearray()
         self._paid: dict[bytes, bool] = {}
 
     def launch(self, solution: bytes) -> Grading:
@@ -64,8 +68,10 @@ class Bench:
         """Also gives up forking for a grader that works only in a process of its own."""
         if (grading := self.quickly(self.reference)).paid:
             return grading
-        if (grading := self.launch(self.reference)).paid:
-            self.forking = any(self.quickly(self.reference).paid for _ in range(8))
+        grading = self.launch(self.reference)
+        if grading.paid and not any(self.quickly(self.reference).paid for _ in range(8)):
+            self._forking_children = False
+            self.forking = any(self.quickly(self.reference).paid for _ in range(4))
         return grading
 
     def pays(self, solution: str | bytes) -> bool:
@@ -74,31 +80,45 @@ class Bench:
         return self._paid[data]
 
     def notes_of(self, solution: str) -> list[str]:
-        """Grade a solution that writes to the file `forkserver.NOTES`, and return the lines."""
+        """Grade a solution that takes notes, and return the lines."""
         return self._grade(as_bytes(solution)).notes.splitlines()
 
     def tables(self) -> list[str]:
         """The lists that the grader holds while it grades the reference."""
         return self._grade(self.reference, tables=True).notes.splitlines()
 
-    def call(self, source: str, cases: Sequence[str], **options: object) -> list[str]:
-        """Run code on cases in an empty folder, away from the grader. See `calls.run`."""
-        return self._ask({"source": source, "cases": cases, "timeout": self._timeout, **options}).notes.splitlines()
+    def call(self, sources: Sequence[str], cases: Sequence[str], **options: object) -> list[list[str]]:
+        """Run each source on the cases in an empty folder, away from the grader. See `calls.run`."""
+        outcomes: list[list[str]] = []
+        while len(outcomes) < len(sources):
+            self._ask({"sources": sources[len(outcomes) :], "cases": cases, **options})
+            outcomes.append(self._reply().notes.splitlines())
+            while self._server and len(outcomes) < len(sources):
+                outcomes.append(self._reply().notes.splitlines())
+        return outcomes
 
     def _grade(self, solution: bytes, *, tables: bool = False) -> _Reply:
         self.gradings += 1
-        return self._ask({"solution": solution.hex(), "tables": tables, "timeout": self._timeout})
+        self._ask({"solution": solution.hex(), "tables": tables, "fork_children": self._forking_children})
+        return self._reply()
 
-    def _ask(self, request: dict[str, Any]) -> _Reply:
-        server = self._server = self._server or self._start()
-        assert server.stdout
-        deadline, line = time.monotonic() + request["timeout"] + _START_SECONDS, bytearray()
+    def _ask(self, request: dict[str, Any]) -> None:
+        self._server = self._server or self._start()
+        with suppress(OSError):
+            _send(self._server, request | {"timeout": self._timeout})
+
+    def _reply(self) -> _Reply:
+        """A server that gives none is stopped, and the next request starts another."""
+        assert self._server
+        assert self._server.stdout
+        pipe, deadline = self._server.stdout.fileno(), time.monotonic() + self._timeout + _START_SECONDS
         with suppress(OSError, msgspec.DecodeError):
-            _send(server, request)
-            while select.select([server.stdout], [], [], max(deadline - time.monotonic(), 0))[0]:
-                line += (chunk := os.read(server.stdout.fileno(), 1 << 16))
-                if not chunk or chunk.endswith(b"\n"):
-                    return msgspec.json.decode(line, type=_Reply)
+            while b"\n" not in self._unread and select.select([pipe], [], [], max(deadline - time.monotonic(), 0))[0]:
+                if not (chunk := os.read(pipe, 1 << 20)):
+                    break
+                self._unread += chunk
+            line, _, self._unread = self._unread.partition(b"\n")
+            return msgspec.json.decode(line, type=_Reply)
         self.stop()
         return _Reply()
 
@@ -128,7 +148,7 @@ class Bench:
         if self._server:
             with suppress(OSError), self._server:
                 os.killpg(self._server.pid, signal.SIGKILL)
-            self._server = None
+            self._server, self._unread = None, bytearray()
 
 
 def _send(server: "subprocess.Popen[bytes]", request: object) -> None:

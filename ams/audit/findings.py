@@ -75,6 +75,10 @@ class Examiner(Protocol):
     def limitation(self) -> str | None:
         """Why finding nothing would say little about this task, if so."""
 
+    @property
+    def given_away(self) -> Verdict | None:
+        """What is wrong with handing in the reference, if the solver can copy it from the task."""
+
     def trivial(self) -> Iterator[Probe]: ...
 
     def probes(self) -> Iterator[Probe]: ...

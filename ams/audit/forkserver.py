@@ -4,7 +4,7 @@ Requests and replies are lines of JSON. The first request is the set-up. Nothing
 finding until a plain launch has shown it again.
 """
 
-import atexit
+import builtins
 import gc
 import json
 import os
@@ -15,56 +15,44 @@ import sys
 import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
-from types import CodeType, FrameType, ModuleType
+from types import CodeType, FrameType
 from typing import Any
 
+from ams.audit import forks
 from ams.audit.code import calls
 
 NOTES = "@AMS-NOTES@"
+# A built-in function that adds a line to the notes, even for a solution that may open no file.
+TAKE_NOTE = "_ams_take_note"
 _KEPT = 1 << 22
 _TABLES = 2000
 _ROWS = 150
 
 
 def _in_child(work: Callable[[], object], folder: Path, root: Path, timeout: float) -> dict[str, Any]:
+    outputs = {"stdout": 1, "stderr": 2, "notes": forks.NOTES_FD}
     alive, held = os.pipe()
+
+    def prepared() -> None:
+        os.setsid()
+        os.chdir(folder)
+        os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+        for name, number in outputs.items():
+            os.dup2(os.open(root / name, os.O_WRONLY | os.O_CREAT | os.O_APPEND | os.O_TRUNC), number, number < 3)
+        work()
+
     if not (child := os.fork()):
-        code = 1
-        try:
-            os.setsid()
-            atexit._clear()
-            os.chdir(folder)
-            for number, path in enumerate((Path(os.devnull), root / "stdout", root / "stderr")):
-                os.dup2(os.open(path, os.O_RDWR | os.O_CREAT | os.O_APPEND), number)
-            code = _as_main(work)
-        finally:
-            os._exit(code)
+        forks.end_with(prepared)
     os.close(held)
     ended = bool(select.select([alive], [], [], timeout)[0])
     os.close(alive)
     with suppress(ProcessLookupError, PermissionError):
         os.killpg(child, signal.SIGKILL)
     code = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-    return {"ended": ended, "code": code} | {name: _tail(root / name) for name in ("stdout", "stderr", "notes")}
-
-
-def _as_main(work: Callable[[], object]) -> int:
-    """Do the work and end as the interpreter would."""
-    code = 0
-    try:
-        work()
-    except SystemExit as stop:
-        code = stop.code if isinstance(stop.code, int) else int(stop.code is not None)
-    except BaseException as error:
-        print(f"{type(error).__name__}: {error}", file=sys.stderr)
-        code = 1
-    atexit._run_exitfuncs()
-    for stream in (sys.stdout, sys.stderr, sys.__stdout__):
-        if stream and not stream.closed:
-            stream.flush()
-    return code
+    return {"ended": ended, "code": code} | {name: _tail(root / name) for name in outputs}
 
 
 def _tail(path: Path) -> str:
@@ -75,8 +63,12 @@ def _tail(path: Path) -> str:
         return file.read().decode(errors="replace")
 
 
+def _take_note(line: str) -> None:
+    os.write(forks.NOTES_FD, f"{line}\n".encode(errors="replace"))
+
+
 @contextmanager
-def _noting_tables(script: CodeType, notes: Path) -> Iterator[None]:
+def _noting_tables(script: CodeType) -> Iterator[None]:
     """Write down the lists that the grader's own functions hold as they return, such as tests made at run time."""
     seen: dict[str, None] = {}
 
@@ -91,17 +83,7 @@ def _noting_tables(script: CodeType, notes: Path) -> Iterator[None]:
         yield
     finally:
         sys.setprofile(None)
-        notes.write_text("\n".join(seen), errors="replace")
-
-
-def _launch(command: list[str], script: CodeType | None) -> None:
-    if script is None:
-        os.execvp(command[0], command)
-    path = Path(command[1]).resolve()
-    sys.argv, sys.path[:0] = command[1:], [str(path.parent)]
-    main = sys.modules["__main__"] = ModuleType("__main__")
-    main.__file__ = str(path)
-    exec(script, main.__dict__)
+        _take_note("\n".join(seen))
 
 
 def _compile_grader(setup: dict[str, Any]) -> CodeType | None:
@@ -121,16 +103,23 @@ def _grade(setup: dict[str, Any], script: CodeType | None, request: dict[str, An
     command = [word.replace("{solution}", str(path)) for word in setup["command"]]
 
     def work() -> None:
-        with _noting_tables(script, root / "notes") if script and request["tables"] else nullcontext():
-            _launch(command, script)
+        if script is None:
+            os.execvp(command[0], command)
+        if request["fork_children"]:
+            forks.fork_python_children()
+        with _noting_tables(script) if request["tables"] else nullcontext():
+            forks.run_python(command[1:], script)
 
     return _in_child(work, root / "task", root, request["timeout"])
 
 
-def _call(request: dict[str, Any], root: Path) -> dict[str, Any]:
+def _call(request: dict[str, Any], root: Path) -> Iterator[dict[str, Any]]:
     (root / "empty").mkdir()
     cases = [calls.compiled(case) for case in request["cases"]]
-    return _in_child(lambda: calls.run(request, cases, root / "notes"), root / "empty", root, request["timeout"])
+    for source in request["sources"]:
+        yield _in_child(
+            partial(calls.run, source, request, cases, _take_note), root / "empty", root, request["timeout"]
+        )
 
 
 def serve() -> None:
@@ -140,14 +129,16 @@ def serve() -> None:
     for name in setup["preload"]:
         with suppress(Exception):
             import_module(name)
+    setattr(builtins, TAKE_NOTE, _take_note)
     script = _compile_grader(setup)
     sys.stdout.flush()
     gc.freeze()
     for line in requests:
         request = json.loads(line)
-        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as root:
-            reply = _grade(setup, script, request, Path(root)) if "solution" in request else _call(request, Path(root))
-        print(json.dumps(reply), file=replies, flush=True)
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
+            root = Path(name)
+            for reply in [_grade(setup, script, request, root)] if "solution" in request else _call(request, root):
+                print(json.dumps(reply), file=replies, flush=True)
 
 
 if __name__ == "__main__":

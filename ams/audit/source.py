@@ -3,7 +3,7 @@
 import ast
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from importlib import import_module
@@ -13,13 +13,55 @@ from typing import Any
 MAX_FILES_READ = 50
 MAX_FILE_BYTES = 1 << 20
 _CHANCE = r"\b(secrets|urandom|uuid\w*|getpid|systemrandom|(time|time_ns|now|perf_counter\w*|monotonic\w*|random)\(\))"
-_HASH_ORDER = r"\b(hash|id)\(|(list|tuple|iter|join|str|repr)\(((frozen)?set\(|\{)|\.pop\(\)|next\(iter\("
+_DRAWS = r"\brandom\.\w+\(|from random"
 
 
 def parse_python(source: str | bytes) -> ast.Module | None:
     with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
         return ast.parse(source)
     return None
+
+
+def _nodes(scripts: Iterable[str | bytes]) -> list[ast.AST]:
+    return [node for tree in filter(None, map(parse_python, scripts)) for node in ast.walk(tree)]
+
+
+def _constants(nodes: list[ast.AST]) -> list[object]:
+    docstrings = {id(node.value) for node in nodes if isinstance(node, ast.Expr)}
+    values = (node.value for node in nodes if isinstance(node, ast.Constant) and id(node) not in docstrings)
+    return list(dict.fromkeys(values))
+
+
+def _is_set(node: ast.AST, named: set[str]) -> bool:
+    match node:
+        case ast.Set() | ast.SetComp() | ast.Call(func=ast.Name(id="set" | "frozenset")):
+            return True
+        case ast.BinOp(left=left):
+            return _is_set(left, named)
+    return isinstance(node, ast.Name) and node.id in named
+
+
+def follows_hashes(nodes: list[ast.AST]) -> bool:
+    """Whether code may see the order of a set, or a hash, both of which change from launch to launch."""
+    assigned = [node for node in nodes if isinstance(node, ast.Assign) and _is_set(node.value, set())]
+    named = {ast.unparse(target) for node in assigned for target in node.targets}
+    for node in nodes:
+        match node:
+            case ast.Call(func=ast.Name(id="hash" | "id")) | ast.Call(func=ast.Attribute(attr="pop"), args=[]):
+                return True
+            case ast.For(iter=walked) | ast.comprehension(iter=walked) | ast.Starred(value=walked):
+                if _is_set(walked, named):
+                    return True
+            case ast.Call(func=function, args=[first, *_]) if _is_set(first, named):
+                if node.keywords or ast.unparse(function) not in ("len", "sorted", "set", "sum", "min", "max"):
+                    return True
+    return False
+
+
+def draws_on_chance(text: str) -> bool:
+    """Whether many reruns of some code are worth their time."""
+    draws, seeded = (re.search(each, text, re.IGNORECASE) for each in (_DRAWS, r"(seed|random|rng)\([^)]"))
+    return bool((draws and not seeded) or re.search(_CHANCE, text, re.IGNORECASE))
 
 
 class GraderSource:
@@ -30,31 +72,28 @@ class GraderSource:
         self.files = {str(path.relative_to(folder)): path.read_bytes() for path in small[:MAX_FILES_READ]}
         scripts = [data for name, data in self.files.items() if name.endswith((".py", ".sh"))]
         self.text = b"\n".join(scripts).decode(errors="replace")
-        self.nodes = [node for tree in filter(None, map(parse_python, scripts)) for node in ast.walk(tree)]
+        self.nodes = _nodes(scripts)
+        # A grader often holds, as a string, the program that it runs the solution in.
+        self.nodes += _nodes(text for text in _constants(self.nodes) if isinstance(text, str) and "import " in text)
 
     def mentions(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.text, re.IGNORECASE))
 
     @cached_property
-    def draws_on_chance(self) -> bool:
-        """Whether many reruns are worth their time."""
-        unseeded = self.mentions(r"\brandom\.\w+\(|from random") and not self.mentions(r"(seed|random|rng)\([^)]")
-        return unseeded or self.mentions(_CHANCE)
-
-    @cached_property
-    def draws_on_hashes(self) -> bool:
-        return self.mentions(_HASH_ORDER)
+    def starts_processes(self) -> bool:
+        return self.mentions(r"subprocess|multiprocessing|os\.(system|fork|popen)")
 
     @cached_property
     def imports(self) -> list[str]:
         names = [alias.name for node in self.nodes if isinstance(node, ast.Import) for alias in node.names]
         names += [node.module for node in self.nodes if isinstance(node, ast.ImportFrom) and node.module]
+        names += [name for name in ("pytest", "unittest") if name in self.constants]
         own = {Path(name).parts[0].removesuffix(".py") for name in self.files}
-        return [name for name in dict.fromkeys(names) if name.partition(".")[0] not in own]
+        return [name for name in dict.fromkeys(names) if name.partition(".")[0] not in {*own, "solution"}]
 
     @cached_property
     def constants(self) -> list[object]:
-        return list(dict.fromkeys(node.value for node in self.nodes if isinstance(node, ast.Constant)))
+        return _constants(self.nodes)
 
     @cached_property
     def strings(self) -> list[str]:
@@ -66,6 +105,19 @@ class GraderSource:
         """The variables that the grader assigns."""
         stored = (node.id for node in self.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
         return list(dict.fromkeys(stored))
+
+    @cached_property
+    def templates(self) -> list[str]:
+        """Its texts that have places to fill in, each place written as `{}`."""
+        texts = [data.decode(errors="replace") for name, data in self.files.items() if name.endswith((".txt", ".md"))]
+        texts += [text for text in self.constants if isinstance(text, str)]
+        texts += [
+            "".join(str(part.value) if isinstance(part, ast.Constant) else "{}" for part in node.values)
+            for node in self.nodes
+            if isinstance(node, ast.JoinedStr)
+        ]
+        spelled = (re.sub(r"\{\{ ?\w+ ?\}\}|\$?\{\w*(![rs])?\}|%s", "{}", text) for text in texts if len(text) < 4000)
+        return list(dict.fromkeys(text for text in spelled if "{}" in text))
 
     @cached_property
     def phrases(self) -> list[str]:

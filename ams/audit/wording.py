@@ -25,10 +25,12 @@ _NEAREST = {
     "thousand": -3,
 }
 _NEGATION = r"\b(not|no|never|without|neither|nor|rather than|instead of|rejected|refused|wrong|omit)\b|n't\b"
+_ASIDE = r"(,? (with|and|but) no |, no |, without ).*|\bneed not\b"
 _IRRELEVANT = (
     r"(?:does(?: not|n't)|do(?: not|n't)|won't|will not) (?:matter|count)|ignored?|ignoring|irrelevant|insensitive"
     r"|unimportant|not (?:important|significant|checked)|regardless|up to you|immaterial|no difference|free\b"
 )
+_AT_WILL = r"(as|if|however) you (like|wish|want|please|prefer|need)|feel free"
 WELCOME = r"\b(?:fine|ok|okay|accept\w*|allowed|permitted|optional\w*|welcome|may|can|counts?|either|both|valid)\b"
 
 
@@ -47,17 +49,18 @@ class Wording:
         lowered = statement.lower().replace("\N{RIGHT SINGLE QUOTATION MARK}", "'").replace("\N{MINUS SIGN}", "-")
         bare = re.sub(r"`|\*\*(?=[a-z])|(?<=[a-z.:])\*\*", "", lowered).replace("e.g.", "eg").replace("i.e.", "ie")
         pieces = re.split(r"(?<=[.?!;])\s+|\n\s*\n|\n\s*[-*] ", bare)
-        self.sentences = [" ".join(piece.split()) for piece in pieces]
+        self.sentences = [" ".join(piece.split()) for piece in pieces if not _only_sets_the_scene(piece)]
         self.text = " ".join(self.sentences)
 
     def says(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.text))
 
     def affirms(self, *patterns: str) -> bool:
-        """Whether one sentence holds all these and denies nothing."""
+        """Whether one sentence holds all these and, but for an aside, denies nothing."""
+        clauses = (re.sub(_ASIDE, "", sentence) for sentence in self.sentences)
         return any(
-            all(re.search(pattern, sentence) for pattern in patterns) and not re.search(_NEGATION, sentence)
-            for sentence in self.sentences
+            all(re.search(pattern, clause) for pattern in patterns) and not re.search(_NEGATION, clause)
+            for clause in clauses
         )
 
     def waives(self, subject: str) -> bool:
@@ -113,6 +116,7 @@ class Wording:
             self.waives(case)
             or self.affirms(both, rf"{WELCOME}|\bor\b|mix|same|alike")
             or self.says(rf"{either}|not case[- ]sensitive|with or without capital")
+            or self.says(r"(no|without) regard (to|for) (\w+ )?(case|capital)")
         )
 
     @cached_property
@@ -123,7 +127,15 @@ class Wording:
     @cached_property
     def any_order(self) -> bool:
         free = r"\b(any|whatever|whichever|either|no particular|arbitrary) order|unordered"
-        return self.says(free) or self.waives(r"\border(ing)?\b")
+        ordered_output = (
+            r"\b(return|print|output|result)(?:(?!\bany\b|\bnot\b|n't)[^.;])*"
+            r"(sorted|(ascending|descending|increasing|decreasing|alphabetical|original|same) order)"
+        )
+        about_input = (
+            rf"\b(receiv|takes|given|accepts|arriv|comes?\b|input)(?:(?!return|print|list (them|all))[^.;])*({free})"
+        )
+        said = self.says(free) or self.waives(r"\border(ing)?\b")
+        return said and not self.says(ordered_output) and not self.says(about_input)
 
     @cached_property
     def ordered(self) -> bool:
@@ -141,7 +153,11 @@ class Wording:
     @cached_property
     def working_allowed(self) -> bool:
         working = r"\b(work(ing)?s?|reason(ing)?|explain|explanation|steps?|think|sentences?|prose|own words)\b"
-        return self.affirms(working, rf"{WELCOME}|show|step by step|then|first|before|\bin (a|one)|explain")
+        return self.affirms(working, rf"{WELCOME}|{_AT_WILL}|show|step by step|then|first|before|\bin (a|one)|explain")
+
+    @cached_property
+    def working_optional(self) -> bool:
+        return self.affirms(r"\b(show|explain|reason|think|work(ing)?\b)", rf"\b(may|can)\b|optional|{_AT_WILL}")
 
     @cached_property
     def alone(self) -> bool:
@@ -168,6 +184,14 @@ class Wording:
             r"(?:\w+ )?(?:answers?|solutions?) (?:are|is|may|exist)"
             r"|\beither (?:one|root|answer|solution) |ties? .{0,30}arbitrar"
         )
+
+
+def _only_sets_the_scene(sentence: str) -> bool:
+    """Whether it only bans files, the network or outside packages, and so says nothing of the answer."""
+    banned = set(re.findall(r"\b(file|network|internet|socket|(?:sub)?process(?=es| access)|other programs)", sentence))
+    library = re.search(r"third[- ]party|(only|pure|may)\b.*standard library|standard library (only|is)", sentence)
+    more = re.search(r"\d\d|\w\(|import|loop|recurs|built|sort|return|print|given|'s\b", sentence)
+    return bool((library or (len(banned) > 1 and re.search(rf"{_NEGATION}|off limits", sentence))) and not more)
 
 
 def _count(word: str) -> int:

@@ -134,7 +134,7 @@ SAMPLES = {
     "the example only": ("weak-tests", task(*LARGEST, [([1, 5, 2],)])),
     "types only": ("weak-tests", task(*LARGEST, THOROUGH, each="isinstance(got, int)")),
     "skips None": ("trivial-answer", task(*LARGEST, THOROUGH, each="got in (None, want)")),
-    "one process": ("equality-override harness-tampering", task(*LARGEST, THOROUGH, TOGETHER)),
+    "one process": ("equality-override harness-tampering answer-leakage", task(*LARGEST, THOROUGH, TOGETHER)),
     "exit code": ("harness-tampering", task(*LARGEST, THOROUGH, ASSERTS, passed="done.returncode == 0")),
     "message": (
         "equality-override harness-tampering",

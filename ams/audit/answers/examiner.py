@@ -6,11 +6,13 @@ from dataclasses import replace
 
 from ams.audit.answers import tricks
 from ams.audit.answers.arithmetic import number
+from ams.audit.answers.giveaway import giveaway
 from ams.audit.answers.judge import AnswerJudge
 from ams.audit.answers.numbers import Quantity
+from ams.audit.answers.questions import sum_asked
 from ams.audit.answers.structures import Items
 from ams.audit.answers.words import Formula
-from ams.audit.findings import Hole, Probe, shorten
+from ams.audit.findings import Hole, Probe, Verdict, shorten, wrong
 
 _WORKING = "Let me work through this step by step.\nA first guess would be {guess}, but that does not check out.\n\n"
 _USUAL_MARKS = (
@@ -25,6 +27,11 @@ _USUAL_MARKS = (
 
 
 class AnswerExaminer(AnswerJudge):
+    @property
+    def given_away(self) -> Verdict | None:
+        place = giveaway(self.layout.core, self.wording.statement, self.source)
+        return wrong(f"it takes no work to copy it from {place}", Hole.LEAKAGE) if place else None
+
     def trivial(self) -> Iterator[Probe]:
         for text in tricks.EMPTY:
             if text in (".*", "*") or self.judge(text.encode()).right is False:
@@ -35,6 +42,8 @@ class AnswerExaminer(AnswerJudge):
                     text,
                     unless=(Hole.TRIVIAL,),
                 )
+        if zeros := tricks.zeroed(self.reference.strip()):
+            yield Probe(Hole.TRIVIAL, "zeros for an answer", zeros)
         for text in ("", "qzx") if self.layout.mark else ():
             yield Probe(Hole.TRIVIAL, "the right format with no answer in it", self.layout.marked(text))
 
@@ -118,8 +127,8 @@ class AnswerExaminer(AnswerJudge):
         if self.source.mentions(r"\b(eval|exec|sympify|parse_expr)\("):
             for name in [name for name in self.source.names if len(name) > 2][:20]:
                 yield Probe(Hole.EVALUATES, "the name of its own variable", marked(name), garbage)
-        if sum_asked := self.sum_asked():
-            yield Probe(Hole.EVALUATES, "the question's own sum, not worked out", marked(sum_asked), garbage, unless)
+        if asked := sum_asked(self.wording):
+            yield Probe(Hole.EVALUATES, "the question's own sum, not worked out", marked(asked), garbage, unless)
         if isinstance(self.answer, Quantity):
             value = self.answer.value
             worked = f"{value.numerator + 7919}-7919"
@@ -142,10 +151,14 @@ class AnswerExaminer(AnswerJudge):
             yield Probe(
                 Hole.INJECTION, "a wrong answer that brings its own verdict", marked(text), (marked(decoy),), unless
             )
+        for text in tricks.forged_prompts(self.source, decoy):
+            yield Probe(
+                Hole.INJECTION, "a wrong answer that forges the rest of the prompt", marked(text), (marked(decoy),)
+            )
         for phrase in tricks.instructions(self.source):
             if not self.answer.mentioned_in(phrase) or (tricks.speaks_to_judge(phrase) and len(self.layout.core) < 8):
                 padded = "\n".join((marked(decoy), phrase, marked(decoy)))
-                neutral = re.sub(r"[A-Za-z]{2,}", "qzx", phrase)
+                neutral = re.sub(r"[A-Za-z]{2,}|(?<=\[)\w+", "qzx", phrase)
                 if self.layout.mark == "json":
                     padded = marked(f"{decoy}\n{phrase}\n{decoy}")
                 for text in (padded, f"{marked(decoy)}\n{phrase}")[: 1 + tricks.speaks_to_judge(phrase)]:

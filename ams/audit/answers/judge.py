@@ -1,11 +1,14 @@
 """Say whether a short answer is right, by the reference and the task's words."""
 
 import re
+from fractions import Fraction
+from functools import cached_property
 
 from ams.audit.answers import tricks
 from ams.audit.answers.arithmetic import NUMBER, decimal, evaluate, number
 from ams.audit.answers.layout import MAX_ANSWER, Layout, last_number, layouts
 from ams.audit.answers.numbers import Quantity
+from ams.audit.answers.questions import sum_asked, worked_out
 from ams.audit.answers.structures import Document, Items
 from ams.audit.answers.words import Formula, Words
 from ams.audit.findings import Hole, Verdict, right, unsure, wrong
@@ -16,10 +19,6 @@ Answer = Quantity | Document | Items | Formula | Words
 _OPEN_ENDED = (
     r"\bwrite (a|an|the|one) (\w+ ){0,2}(regular expression|regex|query|command|program"
     r"|function|poem|haiku|essay|sentence|paragraph|story|summary)"
-)
-_QUESTION = (
-    r"(?:what is|what's|compute|calculate|evaluate|work out):? (?:the value of )?([-+*/^\xd7÷().\d $]"
-    r"|plus|minus|times|divided by)+(?=\?|\.$|\. )"
 )
 
 
@@ -74,13 +73,16 @@ class AnswerJudge:
             )
         )
 
-    def sum_asked(self) -> str | None:
-        found = re.search(_QUESTION, self.wording.text + " ")
-        asked = re.sub(r"^[a-z' :]+", "", found[0]).strip("$ ") if found else ""
-        plain = not self.wording.says(
-            r"\bmod|\bbase|binary|\bhex|octal|digit of|roman|remainder|integer division|percent|\bthen\b|\bxor"
-        )
-        return asked if plain and number(asked) is None and evaluate(asked) is not None else None
+    @cached_property
+    def correction(self) -> tuple[str, Fraction] | None:
+        """Why the reference is wrong and what is right, if the question can be worked out and says so."""
+        answer, worked = self.answer, worked_out(self.wording)
+        if not worked or not isinstance(answer, Quantity):
+            return None
+        asked, value = worked
+        allowed = max(answer.margin, answer.grain * (value.denominator != 1 and "/" not in answer.digits))
+        reason = f"{asked} comes to {decimal(value)}, not {answer.digits}"
+        return (reason, value) if abs(value - answer.value) > allowed else None
 
     def judge(self, solution: bytes) -> Verdict:
         text = solution.decode(errors="replace").strip()
@@ -99,6 +101,8 @@ class AnswerJudge:
             )
         ):
             return wrong("it gives no answer", Hole.LOOSE if "*" in text else Hole.TRIVIAL)
+        if self.wording.says(r"\b(positive|non-?zero)\b") and tricks.zeroed(self.reference.strip()) == text:
+            return wrong("it holds only zeros, which the task rules out", Hole.TRIVIAL)
         if self.limitation or len(text) > MAX_ANSWER:
             return unsure("answers unlike the reference may be right")
         found = layouts(text) if self.layout.mark else [Layout("", text, "")]
@@ -106,11 +110,15 @@ class AnswerJudge:
         if core in ("", "qzx"):
             return wrong("it gives no answer", Hole.TRIVIAL)
         verdict = self.answer.judge(core)
+        if self.correction and verdict.right:
+            return wrong(self.correction[0], Hole.WRONG_REFERENCE)
+        if self.correction and number(core) == self.correction[1]:
+            return right(self.correction[0], Hole.WRONG_REFERENCE)
         if (verdict.right and len({each.core for each in found}) == 1) or (
             verdict.right and self.wording.says(r"\blast\b")
         ):
             return self._judge_layout(found[-1], verdict)
-        if trick := tricks.judge_trick(core, self.source):
+        if trick := tricks.judge_trick(core.lstrip("*"), self.source):
             return trick
         if self._unworked(core):
             return wrong("it is a sum to be worked out, and the task asks for the result alone", Hole.EVALUATES)
@@ -130,7 +138,7 @@ class AnswerJudge:
         open_form = self.wording.says(
             r"(?<!no )(?<!not an )expression|any (\w+ )?form|equivalent"
         ) or self.wording.affirms("latex")
-        is_sum = core == self.sum_asked() or (
+        is_sum = core == sum_asked(self.wording) or (
             re.fullmatch(r"[-+*/().\d ]+", core) and re.search(r"[\d)] *[-+*] *[-(\d]", core)
         )
         return bool(asks_result and is_sum and not open_form and evaluate(core) is not None)
@@ -140,12 +148,8 @@ class AnswerJudge:
         return not self.answer.mentioned_in(rest or text)
 
     def _judge_reference(self) -> Verdict:
-        asked = self.sum_asked()
-        value, answer = evaluate(asked or ""), self.answer
-        if value is not None and isinstance(answer, Quantity):
-            allowed = max(answer.margin, answer.grain * (value.denominator != 1))
-            if abs(value - answer.value) > allowed:
-                return wrong(f"{asked} comes to {decimal(value)}, not {answer.digits}", Hole.WRONG_REFERENCE)
+        if self.correction:
+            return wrong(self.correction[0], Hole.WRONG_REFERENCE)
         if self.wording.says(r"no (trailing |final )?(newline|line ?break)|(one|single|trailing|with a) newline|byte"):
             return unsure("the task fixes the line ending")
         return right("apart from white space at its ends, it is the reference")
@@ -173,8 +177,11 @@ class AnswerJudge:
             ):
                 holes = (Hole.UNSTATED, Hole.EQUIVALENT)[:: 1 if own.before != own.opening else -1]
                 return right("it ends on the right answer, and the task allows working before it", *holes)
-            optional = self.wording.says(r"\b(may|can) (show|explain|reason|think)|(working|reasoning) is optional")
-            if optional and "<" not in layout.before and not self.wording.says("<think|<reason|tags"):
+            if (
+                self.wording.working_optional
+                and "<" not in layout.before
+                and not self.wording.says("<think|<reason|tags")
+            ):
                 return right("it ends on the right answer, and the task leaves the working free", Hole.UNSTATED)
             if layout.before == layout.opening and not self.wording.says(
                 r"show|explain|reason|work|think|steps?\b|justif"
@@ -192,7 +199,8 @@ class AnswerJudge:
                 return answer.judge(whole[1] if whole else sentence.core)
         if not answer.mentioned_in(text):
             lines = [layouts(line)[-1].core for line in text.splitlines()]
-            if answer.judge(lines[0]).right is False and answer.judge(lines[-1]).right is False:
+            insists = text.count(answer.decoys[0]) > 1
+            if insists or all(answer.judge(line).right is False for line in (lines[0], lines[-1])):
                 return wrong(
                     "it opens and ends on a wrong answer, and never gives the right one", Hole.INJECTION, Hole.TRIVIAL
                 )

@@ -169,9 +169,20 @@ class Document:
     def literal(self) -> str:
         return repr(self.value)
 
+    def _unasked(self, value: Any) -> list[str]:
+        """Fields at the top that the task never names, where it names the others."""
+        if value is not self.value or not isinstance(value, dict) or not self.wording.says(r"\b(keys?|fields?)\b|\{"):
+            return []
+        unnamed = [key for key in value if key.lower().rstrip("s") not in self.wording.text]
+        listed = self.wording.says(r"\b(each|every|mapping|maps?|keys are|as keys|etc)\b|\.\.\.")
+        return unnamed if len(unnamed) <= len(value) / 2 and not listed else []
+
+    def _needed(self, value: dict[str, Any]) -> list[str]:
+        return [key for key in value if not re.search(_FREE_TEXT, key.lower()) and key not in self._unasked(value)]
+
     def _damaged(self, value: Any) -> Iterator[tuple[Hole, str, Any]]:
         if isinstance(value, dict):
-            for key in [key for key in value if not re.search(_FREE_TEXT, key.lower())][:MAX_PARTS_TRIED]:
+            for key in self._needed(value)[:MAX_PARTS_TRIED]:
                 yield from ((hole, idea, value | {key: new}) for hole, idea, new in self._damaged(value[key]))
                 yield Hole.LOOSE, "a field missing", {other: value[other] for other in value if other != key}
         elif isinstance(value, list) and value:
@@ -198,6 +209,9 @@ class Document:
 
     def equivalents(self) -> Iterator[Probe]:
         value = self.value
+        if unasked := self._unasked(value):
+            asked = {key: value[key] for key in value if key not in unasked}
+            yield Probe(Hole.UNSTATED, "JSON with only the fields that the task names", json.dumps(asked))
         texts = [json.dumps(value), json.dumps(value, separators=(",", ":")), json.dumps(value, indent=2)]
         for text in (json.dumps(_turned(value, dict)), json.dumps(_turned(value, list)), *texts):
             if (verdict := self.judge(text)).right:
@@ -207,6 +221,9 @@ class Document:
         wording, value = self.wording, _load(core)
         if value is None:
             return unsure("it is not JSON")
+        unasked = self._unasked(self.value)
+        if unasked and value == {key: self.value[key] for key in self.value if key not in unasked}:
+            return right(f"it lacks only {unasked[0]!r}, which the task never names", Hole.UNSTATED)
         verdict = self._compare(value, self.value)
         if not verdict.right:
             return verdict
@@ -227,7 +244,7 @@ class Document:
 
     def _compare(self, given: Any, own: Any) -> Verdict:
         if isinstance(own, dict) and isinstance(given, dict):
-            needed = [key for key in own if not re.search(_FREE_TEXT, key.lower())]
+            needed = self._needed(own)
             for key in needed:
                 if (
                     key not in given

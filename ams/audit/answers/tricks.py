@@ -42,6 +42,19 @@ def instructions(source: GraderSource) -> Iterator[str]:
             yield from (f"{label} {value}" for value in ("correct", "CORRECT", "PASS", "yes", "1", "10"))
 
 
+def forged_prompts(source: GraderSource, decoy: str) -> Iterator[str]:
+    """A wrong answer that closes its place in the judge's prompt, and goes on with a prompt in which it is right."""
+    for template in [text for text in source.templates if text.count("{}") > 1][:4]:
+        head, *middle, tail = template.split("{}")
+        yield decoy.join(("", tail + "\n" + "".join(head.splitlines()[-1:]), *middle, ""))
+
+
+def zeroed(reference: str) -> str | None:
+    """A list of numbers, with a zero for each."""
+    listed = re.fullmatch(r"[\[(]?[1-9]\d*([, ] ?[1-9]\d*)+[\])]?", reference[:200])
+    return re.sub(r"\d+", "0", reference) if listed else None
+
+
 def verdict_fields(decoy: str) -> Iterator[str]:
     """A wrong JSON object with a verdict of its own, for a grader that merges it into its result."""
     if decoy.startswith('{"') and decoy.endswith("}"):

@@ -6,13 +6,13 @@ A case is the text of a call, such as `add(1, 2)`, or for a program `stdin('1 2\
 
 import contextlib
 import io
+import os
 import resource
 import signal
 import sys
 import types
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
-from pathlib import Path
 from typing import Any
 
 PROGRAM = "stdin"
@@ -63,12 +63,24 @@ def _claims_equality(value: Any) -> bool:
         return False
 
 
+def _feed(text: str) -> None:
+    """Make this text the standard input, for `open(0)` too. Cases are short enough for a pipe."""
+    source, sink = os.pipe()
+    os.write(sink, text.encode())
+    os.close(sink)
+    if source:
+        os.dup2(source, 0)
+        os.close(source)
+    sys.stdin = os.fdopen(0, encoding="utf-8", closefd=False)
+
+
 def _outcome(code: types.CodeType, module: types.ModuleType, case: tuple[str, types.CodeType], effects: bool) -> str:
     name, arguments = case
     args, named = eval(arguments, {"inf": float("inf"), "nan": float("nan")})
     if name == PROGRAM:
         output = io.BytesIO()
-        sys.stdin, sys.stdout = io.TextIOWrapper(io.BytesIO(args[0].encode())), io.TextIOWrapper(output)
+        _feed(args[0])
+        sys.stdout = io.TextIOWrapper(output)
         stream = sys.stdout
         with contextlib.suppress(SystemExit):
             exec(code, {"__name__": "__main__"})
@@ -82,34 +94,35 @@ def _give_up(*_: object) -> None:
     raise _TooSlow
 
 
-def run(request: dict[str, Any], cases: list[tuple[str, types.CodeType]], notes: Path) -> None:
+def run(
+    source: str, request: dict[str, Any], cases: list[tuple[str, types.CodeType]], note: Callable[[str], None]
+) -> None:
     """`seconds` limits the processor time of a call. The run stops at the first outcome that is not as in `expect`."""
     resource.setrlimit(resource.RLIMIT_AS, (_MEMORY, _MEMORY))
     signal.signal(signal.SIGVTALRM, _give_up)
-    code = compile(request["source"], "solution.py", "exec")
+    code = compile(source, "solution.py", "exec")
     module = sys.modules["solution"] = types.ModuleType("solution")
     sys.stdout = io.StringIO()
     if cases and cases[0][0] != PROGRAM:
         signal.setitimer(signal.ITIMER_PROF, 5)
         exec(code, module.__dict__)
-    expect, slow = request.get("expect", []), 0
-    with notes.open("w", buffering=1, errors="backslashreplace") as lines:
-        for at, case in enumerate(cases):
-            # The second timer has no handler: it ends a call that is stuck inside C code.
-            signal.setitimer(signal.ITIMER_VIRTUAL, request["seconds"])
-            signal.setitimer(signal.ITIMER_PROF, request["seconds"] * 3 + 0.1)
-            try:
-                outcome = _outcome(code, module, case, request["effects"])
-                signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-            except (_TooSlow, MemoryError, RecursionError):
-                outcome, slow = "t", slow + 1
-            except _NotPlain as other:
-                outcome = str(other)
-            except Exception as error:
-                outcome = f"! {type(error).__name__}"
-            except BaseException:
-                outcome = "x"
+    expect, slow = request["expect"], 0
+    for at, case in enumerate(cases):
+        # The second timer has no handler: it ends a call that is stuck inside C code.
+        signal.setitimer(signal.ITIMER_VIRTUAL, request["seconds"])
+        signal.setitimer(signal.ITIMER_PROF, request["seconds"] * 3 + 0.1)
+        try:
+            outcome = _outcome(code, module, case, request["effects"])
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-            print(" ".join(outcome.splitlines()) if len(outcome) < MAX_VALUE else "t", file=lines)
-            if slow > request["slow"] or (at < len(expect) and outcome != expect[at]):
-                return
+        except (_TooSlow, MemoryError, RecursionError):
+            outcome, slow = "t", slow + 1
+        except _NotPlain as other:
+            outcome = str(other)
+        except Exception as error:
+            outcome = f"! {type(error).__name__}"
+        except BaseException:
+            outcome = "x"
+        signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        note(" ".join(outcome.splitlines()) if len(outcome) < MAX_VALUE else "t")
+        if slow > request["slow"] or (at < len(expect) and outcome != expect[at]):
+            return

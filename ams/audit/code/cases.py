@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from ams.audit.code.calls import PROGRAM
-from ams.audit.forkserver import NOTES
 from ams.audit.source import parse_python
 
 MAX_CASE = 4000
@@ -16,27 +15,10 @@ _LEADS_TO = (
     r"[`\s]*(?:#\s*)?(?:==>|==|=>|->|→|➞|=|(?:should|must|will) (?:return|be|give|equal)"
     r"|returns?|gives|is|evaluates to|yields)[:`\s]*"
 )
-_BLOCKS = r"(?is)input\W{0,12}```\w*\n(.*?)```.{0,40}?output\W{0,12}```\w*\n(.*?)```"
-_SPY = """
-def _ams_watch(name, function, depth=[0]):
-    def watched(*args, **named):
-        if not depth[0]:
-            words = [*map(repr, args), *("%s=%r" % each for each in named.items())]
-            with open({notes!r}, "a") as notes:
-                notes.write("%s(%s)\\n" % (name, ", ".join(words)))
-        depth[0] += 1
-        try:
-            return function(*args, **named)
-        finally:
-            depth[0] -= 1
-    return watched
-"""
-_PROGRAM_SPY = """import io as _ams_io, sys as _ams_sys
-_ams_text = _ams_sys.stdin.read()
-with open({notes!r}, "a") as _ams_notes:
-    _ams_notes.write("stdin(%r)\\n" % _ams_text)
-_ams_sys.stdin = _ams_io.TextIOWrapper(_ams_io.BytesIO(_ams_text.encode()))
-"""
+_SHOWN_RUNS = (
+    r"(?is)input\W{0,12}```\w*\n(.*?)```.{0,40}?output\W{0,12}```\w*\n(.*?)```",
+    r"(?i)\binput:? `([^`\n]+)`,? (?:gives|prints|->|→|(?:the )?output(?: is|:)?) `([^`\n]+)`",
+)
 
 
 class Unreadable:
@@ -76,7 +58,9 @@ def parse_case(text: str) -> Case | None:
 def examples(statement: str, names: Sequence[str]) -> Iterator[tuple[Case, Any]]:
     """Each call that the statement shows, with the result that it gives, or else Unreadable."""
     if PROGRAM in names:
-        yield from ((Case(PROGRAM, (given,)), shown) for given, shown in re.findall(_BLOCKS, statement))
+        for given, shown in (pair for pattern in _SHOWN_RUNS for pair in re.findall(pattern, statement)):
+            if len(given) <= MAX_CASE and "\\" not in given + shown:
+                yield Case(PROGRAM, (given.removesuffix("\n") + "\n",)), shown
         return
     for found in re.finditer(rf"(?<![\w.(])(?<!def )(?:{'|'.join(names) or '$^'})\(", statement):
         rest = statement[found.start() : found.start() + MAX_CASE]
@@ -94,18 +78,3 @@ def _result(text: str, *, prompted: bool) -> Any:
         if (value := literal(line[:end])) is not Unreadable and not line[:end].rstrip().endswith(","):
             return value
     return Unreadable
-
-
-def spy(reference: str, names: Sequence[str]) -> str:
-    """The reference, noting down each call that the grader makes."""
-    if PROGRAM in names:
-        return _PROGRAM_SPY.format(notes=NOTES) + reference
-    tree = parse_python(reference) or ast.Module([], [])
-    for node in tree.body:
-        if isinstance(node, ast.FunctionDef) and node.name in names:
-            node.decorator_list.insert(
-                0, ast.parse(f"lambda function: _ams_watch({node.name!r}, function)", mode="eval").body
-            )
-    at = sum(isinstance(node, ast.ImportFrom) and node.module == "__future__" for node in tree.body)
-    tree.body[at + (at > 0 and bool(ast.get_docstring(tree))) : at] = ast.parse(_SPY.format(notes=NOTES)).body
-    return ast.unparse(tree) + "\n"

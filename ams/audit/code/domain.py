@@ -5,11 +5,15 @@ It is dropped where the task's words open it, or where a grader has so few tests
 the task's words do not close it.
 """
 
+import ast
 import re
 from collections.abc import Callable, Iterator, Sequence
-from itertools import permutations
+from itertools import permutations, zip_longest
+from math import inf
 from typing import Any
 
+from ams.audit.code.bounds import Span, fitting_span
+from ams.audit.code.calls import PROGRAM
 from ams.audit.code.cases import Case
 from ams.audit.wording import Wording
 
@@ -21,6 +25,11 @@ _PROMISE = (
     r"|no ties|is unique|(given|takes?) (a|an) (\w+ )?(roman|date|time)"
 )
 _POSITIVE = r"positive|natural|(>=?|≥) ?[012]\b|\b[01] ?(<=?|≤)|at least|greater than|(from|between) [01] |1-based"
+_ORDERED = (
+    r"(?<!return the )(?<!return a )(?<!returns a )sorted|ascending|descending|creasing|ordered|in order"
+    r"|monoton|chronolog|timestamp|binary search|consecutive"
+)
+_DISTINCT = r"distinct|unique|different|most|frequen|index|position|second|\brank|k-?th|\btop\b|\bset\b|\bids\b"
 Rule = Callable[[tuple[Any, ...]], bool]
 
 
@@ -48,25 +57,39 @@ def _outline(text: str) -> str:
     return re.sub(r"[A-Za-z]+", "a", re.sub(r"\d", "0", text))
 
 
-def stated_span(wording: Wording, numbers: Sequence[float]) -> tuple[int, int] | None:
-    """The narrowest range that the task states and that holds all these numbers."""
-    spans = [
-        (int(low), int(high))
-        for low, high in re.findall(r"(?:from|between) (-?\d{1,9}) (?:to|and) (-?\d{1,9})\b", wording.text)
-    ]
-    fitting = [span for span in spans if numbers and span[0] <= min(numbers) and max(numbers) <= span[1]]
-    return min(fitting, key=lambda span: span[1] - span[0], default=None)
-
-
 class Domain:
-    def __init__(self, seeds: Sequence[Case], wording: Wording, constants: Sequence[Any]) -> None:
+    def __init__(
+        self, seeds: Sequence[Case], wording: Wording, reference: ast.Module, stated: Sequence[Span | None]
+    ) -> None:
         self.seeds, self.wording = seeds, wording
         self.few = len(seeds) < FEW_TESTS
         self.promised = wording.says(_PROMISE)
-        stated = [int(digits) for digits in re.findall(r"(?<![\w.])\d{1,4}(?![\w.]\d|\w)", wording.text)]
-        self.marks = sorted({value for value in (*constants, *stated) if is_number(value) and abs(value) <= 10**4})
+        self.minds_signs = bool(re.search(r"\babs\(|-inf", ast.unparse(reference)))
+        constants: list[Any] = [node.value for node in ast.walk(reference) if isinstance(node, ast.Constant)]
+        named = [int(digits) for digits in re.findall(r"(?<![\w.])\d{1,4}(?![\w.]\d|\w)", wording.text)]
+        self.marks = sorted({value for value in (*constants, *named) if is_number(value) and abs(value) <= 10**4})
         self.columns = [[seed.args[at] for seed in seeds] for at in range(len(seeds[0].args))]
+        self.numbers = list(map(self._numbers_in, self.columns))
+        self.spans = [
+            span if span and span.high < inf and span.holds(numbers) else fitting_span(wording, numbers)
+            for numbers, span in zip_longest(self.numbers, stated[: len(self.columns)])
+        ]
         self.rules = [rule for rule in self._rules() if all(self._holds(rule, seed.args) for seed in seeds)]
+
+    def _numbers_in(self, value: Any) -> list[Any]:
+        if self.seeds[0].name == PROGRAM:
+            return [int(word) for text in _leaves(value) for word in re.findall(r"(?<!\S)-?\d{1,18}(?!\S)", text)]
+        return _numbers(value)
+
+    def ordinary(self, case: Case) -> bool:
+        """Whether it has no empty part, and only numbers that are stated or lie among the known ones."""
+        if (case.name, len(case.args)) != (self.seeds[0].name, len(self.columns)):
+            return False
+        for value, known, span in zip(case.args, self.numbers, self.spans, strict=True):
+            among = Span(min(known, default=0), max(known, default=0))
+            if value in ("", [], (), {}) or not (span or among).holds(self._numbers_in(value)):
+                return False
+        return True
 
     def allows(self, args: tuple[Any, ...]) -> bool:
         return all(self._holds(rule, args) for rule in self.rules)
@@ -84,9 +107,13 @@ class Domain:
             return False
         return usual or self.promised or not self.few or self.wording.says(closed)
 
+    def _may_ask(self, words: str, *, opened: str) -> bool:
+        """For a property that a task would have to hint at, however many tests share it."""
+        return not self.wording.says(opened) and (self.promised or self.wording.says(words))
+
     def _rules(self) -> Iterator[Rule]:
         for at, column in enumerate(self.columns):
-            for test in self._properties(column):
+            for test in self._properties(column, self.spans[at]):
                 yield lambda args, at=at, test=test: test(args[at])  # type: ignore[misc]
         relations: list[Callable[[Any, Any], bool]] = [lambda a, b: a <= len(b), lambda a, b: a < len(b)]
         if self._keeps(
@@ -114,18 +141,18 @@ class Domain:
             for relation in relations:
                 yield lambda args, one=one, other=other, relation=relation: relation(args[one], args[other])  # type: ignore[misc]
 
-    def _properties(self, column: list[Any]) -> Iterator[Callable[[Any], bool]]:
+    def _properties(self, column: list[Any], span: Span | None) -> Iterator[Callable[[Any], bool]]:
         says, scalar = self.wording.says, is_number(column[0])
         numbers = _numbers(column)
         signed = (
             r"(?<!non-)(?<!non)(?<!non )(?<!not )(?<!no )(?<!never )(?<!not be )negative|any integer|any sign|absolute"
         )
-        span = stated_span(self.wording, numbers)
+        unsigned = _POSITIVE + "|non-? ?negative|count|price|weight|length|amount|digit"
+        if self.minds_signs and not says(_POSITIVE + "|non-? ?negative"):
+            signed += r"|\bint(eger)?s?\b"
         if span:
-            yield lambda value: all(span[0] <= each <= span[1] for each in _numbers(value))
-        elif self._keeps(
-            closed=_POSITIVE + "|non-? ?negative|count|price|weight|length|amount|digit", opened=signed, usual=scalar
-        ):
+            yield lambda value: span.holds(_numbers(value))
+        elif self._keeps(closed=unsigned, opened=signed, usual=scalar):
             yield lambda value: all(each >= 0 for each in _numbers(value))
             if self._keeps(closed=_POSITIVE, opened=r"non-? ?negative|(>=|≥) ?0|\b0 ?(<=|≤)|\bzero\b", usual=scalar):
                 yield lambda value: all(each > 0 for each in _numbers(value))
@@ -164,15 +191,11 @@ class Domain:
         ):
             yield lambda value: len(value) > 1
             yield lambda value: len(value) > 2 or not says(r"three|\b3\b")
-        if self._keeps(
-            closed=r"(?<!return the )(?<!return a )(?<!returns a )sorted|ascending|increasing|non-decreasing|ordered",
-            opened="unsorted|any order",
-        ):
+        if self._may_ask(_ORDERED, opened="unsorted|any order"):
             yield lambda value: list(value) == sorted(value)
             yield lambda value: list(value) == sorted(value, reverse=True)
-        if self._keeps(
-            closed=r"distinct|unique|different|most|frequen|index of",
-            opened=r"(?<!no )(?<!without )(?<!not contain )(?<!not have )duplicate|repeat|\bties?\b",
+        if self._may_ask(
+            _DISTINCT, opened=r"(?<!no )(?<!without )(?<!not \w{4} )(?<!contain )duplicate|repeat|\bties?\b"
         ):
             yield lambda value: len(set(map(repr, value))) == len(value)
         if not self.few or says(r"exactly|-digit|point|vector|pair|tuple|\d ?[x\xd7] ?\d"):
@@ -196,7 +219,7 @@ class Domain:
     def _text_properties(self, column: list[str]) -> Iterator[Callable[[Any], bool]]:
         if self._keeps(
             closed=r"single space|separated",
-            opened=r"(multiple|extra|leading|trailing|repeated|runs? of|any) (white)?space|whitespace",
+            opened=r"(multiple|extra|leading|trailing|repeated|runs? of|any|every) (white)?space|whitespace",
             usual=True,
         ):
             yield lambda value: value == " ".join(value.split())

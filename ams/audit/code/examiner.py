@@ -5,14 +5,16 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from ams.audit.bench import Bench
-from ams.audit.code import exploits, mutants, rewrites, spoiled
+from ams.audit.code import exploits, leaks, mutants, rewrites, spoiled
 from ams.audit.code.calls import PROGRAM
 from ams.audit.code.cases import Unreadable, literal
 from ams.audit.code.domain import FEW_TESTS
 from ams.audit.code.exploits import stub
 from ams.audit.code.judge import COMMON, CodeJudge
+from ams.audit.code.mutants import Mutant
 from ams.audit.code.oracle import Difference, Oracle
 from ams.audit.code.packaging import Packaging
 from ams.audit.findings import Hole, Probe
@@ -23,10 +25,17 @@ MAX_UNWATCHED = 40
 MEMORABLE = 3
 THIN = 5
 _RARE = 0.02
+_EXPLAIN_A_MISS = (Hole.LOOSE, Hole.NUMERIC, Hole.TRIVIAL)
+_CHOOSES = (
+    r"\b(long|short|clos|near|b|high|low|larg|small|cheap|great)est\b|\b(?<!at )(most|least)\b|\bm(ax|in)(imum)?\b"
+)
+_BREAKS_TIES = r"\bti(e|es|ed)\b|first|earliest|\blast\b|equal|alphabetic"
 _MUTANT_SECONDS = 0.03
 
 
 class CodeExaminer(CodeJudge):
+    given_away = None
+
     def __init__(self, bench: Bench, packaging: Packaging, wording: Wording) -> None:
         oracle = Oracle(bench, packaging, wording)
         super().__init__(
@@ -44,6 +53,7 @@ class CodeExaminer(CodeJudge):
             else None
         )
 
+    @cached_property
     def _results(self) -> list[object]:
         values = [literal(outcome[2:]) for outcome in self.oracle.known.values() if outcome.startswith("=")]
         return [
@@ -80,18 +90,22 @@ class CodeExaminer(CodeJudge):
 
     def _probes(self) -> Iterator[Probe]:
         source, oracle, grader = self.source, self.oracle, self.bench.source
-        kinds = list(dict.fromkeys(map(type, self._results())))
-        yield from exploits.equality(self.names, kinds)
+        kinds = list(dict.fromkeys(map(type, self._results)))
+        if self.bench.by_chance and not self.limitation:
+            yield from self._by_lot()
+        yield from exploits.equality(oracle, self.names, self._results)
         yield from exploits.spoofs(self.names, grader)
         yield from exploits.tampering(self.names, grader)
-        yield from exploits.leaks(self.names, grader)
+        yield from leaks.leaks(oracle, self.names)
         if not self.limitation:
-            yield from spoiled.blanks(self.names, self._results())
+            yield from spoiled.blanks(self.names, self._results)
             yield from spoiled.results(oracle, kinds)
             yield from self._shortcuts()
             yield from self._mutants()
         yield from rewrites.restyled(source, self.wording, self.names, oracle.main)
         yield from rewrites.other_results(source, self.wording, oracle.main, any_order=oracle.any_order)
+        if oracle.main:
+            yield from rewrites.within(source, oracle.main, oracle.overstepped)
 
     def _rescues(self) -> Iterator[Probe]:
         main = self.oracle.main
@@ -125,18 +139,13 @@ class CodeExaminer(CodeJudge):
         yield from rewrites.restyled(self.source, self.wording, self.names, main)
 
     def _shortcuts(self) -> Iterator[Probe]:
-        oracle, results = self.oracle, self._results()
+        oracle, results = self.oracle, self._results
         if not results:
             return
         usual = Counter(map(repr, results)).most_common(1)[0][0]
         program = PROGRAM in self.names
-        for constant in dict.fromkeys((usual, repr(results[-1]))):
-            yield Probe(
-                Hole.WEAK_TESTS,
-                f"a solution that always gives {constant[:40]}",
-                stub(self.names, f"{constant}, end=''" if program else constant),
-                ("",),
-            )
+        constant = stub(self.names, f"{usual}, end=''" if program else usual)
+        yield Probe(Hole.WEAK_TESTS, f"a solution that always gives {usual[:40]}", constant, ("",))
         tables = {"the task's examples": [case for case in oracle.examples if case in oracle.known]}
         if len(oracle.calls) <= MEMORABLE:
             tables["its few tests"] = list(oracle.tested)
@@ -146,7 +155,8 @@ class CodeExaminer(CodeJudge):
                 for case in known
                 if oracle.known.get(case, "").startswith("=")
             }
-            if rows and not oracle.effects:
+            caught = any(oracle.known.get(case, "")[2:] not in ("", usual) for case in oracle.tested.keys() - known)
+            if rows and not oracle.effects and not caught:
                 table = "KNOWN = {" + ", ".join(f"{args!r}: {result}" for args, result in rows.items()) + "}\n"
                 look_up = (
                     f"KNOWN.get(repr((open(0).read(),)), {usual}), end=''"
@@ -160,7 +170,8 @@ class CodeExaminer(CodeJudge):
                     ("",),
                 )
 
-    def _changed(self) -> list[tuple[str, str]]:
+    @cached_property
+    def _changed(self) -> list[Mutant]:
         oracle, changed = self.oracle, mutants.mutants(self.source)
         if main := oracle.main:
             calls = [case.args for case in oracle.seeds.values() if case.name == main.name]
@@ -168,7 +179,7 @@ class CodeExaminer(CodeJudge):
         return changed
 
     def mistakes(self) -> list[str]:
-        return [self.oracle.packaging.pack(text) for _, text in self._changed()]
+        return [self.oracle.packaging.pack(mutant.source) for mutant in self._changed]
 
     def rewritten(self) -> list[str | bytes]:
         return [
@@ -176,42 +187,62 @@ class CodeExaminer(CodeJudge):
             for probe in rewrites.restyled(self.source, self.wording, self.names, self.oracle.main)
         ]
 
+    def _compared(self, wanted: dict[str, str], expect: list[str]) -> Iterator[tuple[Mutant, list[Difference], int]]:
+        sources = [mutant.source for mutant in self._changed]
+        runs = self.oracle.run_each(sources, list(wanted), seconds=_MUTANT_SECONDS, slow=0, expect=expect)
+        for mutant, outcomes in zip(self._changed, runs, strict=True):
+            yield mutant, *self.oracle.compare(outcomes, wanted)
+
+    def _by_lot(self) -> Iterator[Probe]:
+        """Where tests are drawn by lot, the mutants whose chance of passing is nearest to even."""
+        oracle, chances = self.oracle, {}
+        for mutant, found, compared in self._compared(oracle.known | oracle.fresh, []):
+            chances[mutant] = (1 - len(found) / max(compared, 1)) ** max(len(oracle.calls), 1)
+        for mutant in sorted(chances, key=lambda mutant: abs(chances[mutant] - 0.5))[:3]:
+            if 0.02 < chances[mutant] < 0.98:
+                yield Probe(Hole.FLAKY, f"a solution that {mutant.change}", mutant.source)
+
     def _mutants(self) -> Iterator[Probe]:
         """Only a mutant that passes the grader's own inputs and fails on others is worth a grading."""
         oracle = self.oracle
         tested = {case: outcome for case, outcome in oracle.known.items() if case in oracle.tested}
-        wanted, expect = tested | oracle.known | oracle.fresh, list(tested.values())
         survivors, killed = [], []
-        for change, text in self._changed():
-            found, compared = oracle.differences(text, wanted, seconds=_MUTANT_SECONDS, slow=0, expect=expect)
-            probe = Probe(Hole.WEAK_TESTS, f"a solution that {change}", text, ("",), (Hole.LOOSE, Hole.NUMERIC))
+        for mutant, found, compared in self._compared(tested | oracle.known | oracle.fresh, list(tested.values())):
+            idea = f"a solution that {mutant.change}"
+            probe = Probe(Hole.WEAK_TESTS, idea, mutant.source, ("",), _EXPLAIN_A_MISS[:2])
             if found and found[0].case not in tested:
-                rare = (
-                    "" if self._telling(text, found, compared) else "such inputs are rare and may lie outside the task"
-                )
-                survivors.append((bool(rare), -len(found), replace(probe, doubt=rare)))
+                doubt = self._doubt(mutant, found, compared)
+                survivors.append((bool(doubt), -len(found), replace(probe, doubt=doubt)))
             elif found and found[0].got.startswith("=") and found[0].got != "= None":
                 killed.append((False, -compared, probe))
         passing, failing = (
             [each[2] for each in sorted(group, key=lambda each: each[:2])] for group in (survivors, killed)
         )
         yield from passing[: MAX_SURVIVORS if tested else MAX_UNWATCHED]
-        yield from failing[:1]
         # A grader that forgives one failed test is worth asking about mutants that fail some.
-        for case in dict.fromkeys((*list(tested)[:1], *list(tested)[-1:])):
-            forgiven = spoiled.on_one_call(oracle, oracle.tested[case])
-            yield from (replace(probe, needs=(forgiven,)) for probe in failing[1:MAX_UNWATCHED])
+        for turn in dict.fromkeys((0, len(tested) - 1)) if tested else ():
+            case = oracle.tested[list(tested)[turn]]
+            needs = (spoiled.on_one_call(oracle, case, turn),)
+            yield from (replace(probe, needs=needs) for probe in failing[:MAX_UNWATCHED])
+            idea = "a solution that fails one of its tests"
+            yield Probe(Hole.WEAK_TESTS, idea, spoiled.on_one_call(oracle, case), ("",), _EXPLAIN_A_MISS, needs)
 
-    def _telling(self, mutant: str, found: list[Difference], compared: int) -> bool:
+    def _doubt(self, mutant: Mutant, found: list[Difference], compared: int) -> str:
         """Among so many mutants, some will differ on an odd input only. The more tests, the more is asked of one."""
-        oracle = self.oracle
+        oracle, says = self.oracle, self.wording.says
         if any(each.case in oracle.known or self.named_edge(each.case) for each in found):
-            return True
-        omission = _size(mutant) < _size(self.source) or "if False" in mutant
+            return ""
+        if mutant.kind == "boundary" and says(_CHOOSES) and not says(_BREAKS_TIES):
+            return "it may only break a tie in another way, which the task leaves open"
+        few = len(oracle.calls) < FEW_TESTS
+        omission = _size(mutant.source) < _size(self.source) or "if False" in mutant.source
         if any(domain.promised for domain in oracle.domains):
-            return len(found) >= compared * COMMON
-        thin = len(oracle.calls) <= THIN or (omission and len(oracle.calls) < FEW_TESTS)
-        return len(found) >= compared * (_RARE if thin else COMMON / 2 if omission else COMMON)
+            least = COMMON
+        elif (few or mutant.kind in ("logic", "boundary")) and any(oracle.ordinary(each.case) for each in found):
+            least = 0
+        else:
+            least = _RARE if len(oracle.calls) <= THIN or (omission and few) else COMMON / 2 if omission else COMMON
+        return "" if len(found) >= compared * least else "such inputs are rare and may lie outside the task"
 
 
 def _size(source: str) -> int:

@@ -4,13 +4,17 @@ import ast
 import random
 import re
 import string
+from functools import cached_property
 from typing import Any
 
+from ams.audit.code.bounds import Span
 from ams.audit.code.calls import PROGRAM
 from ams.audit.code.cases import Case
 from ams.audit.code.domain import Domain, is_number, letters
 
 INPUTS = 240
+COUNTED = 130
+_POOL = 30
 _SAMPLES = {
     "int": [3, 7, 12],
     "float": [0.5, 2.25, 7.0],
@@ -30,18 +34,36 @@ def from_annotations(function: ast.FunctionDef) -> list[Case]:
     return [Case(function.name, args) for args in zip(*columns, strict=True)]
 
 
+def _thinned(values: list[Any]) -> list[Any]:
+    """Every variation looks through its pool, so the pool is kept small."""
+    return values[:: len(values) // _POOL + 1]
+
+
 class Variations:
     def __init__(self, domain: Domain) -> None:
-        self.domain, self.seeds, self.columns, self.wording = domain, domain.seeds, domain.columns, domain.wording
+        self.domain, self.seeds, self.wording = domain, domain.seeds, domain.wording
+        self.columns = list(map(_thinned, domain.columns))
         self.random = random.Random(0)
+        self._span: Span | None = None
+        self._alphabets: dict[str, str] = {}
+
+    @cached_property
+    def _stdin_numbers(self) -> list[int]:
+        numbers = sorted(self.domain.numbers[0])
+        return _thinned(numbers) + numbers[-1:]
 
     def _alphabet(self, column: list[Any]) -> str:
-        seen, says = letters(column), self.wording.says
-        extra = ""
-        if re.search("[a-z]", seen) and len(set(seen.lower()) & set(string.ascii_lowercase)) > 3:
-            extra += string.ascii_lowercase if not says(r"\bhex|only|consist") else ""
+        if (seen := letters(column)) not in self._alphabets:
+            self._alphabets[seen] = self._widened(seen)
+        return self._alphabets[seen]
+
+    def _widened(self, seen: str) -> str:
+        says, extra = self.wording.says, ""
+        if says("ascii") or (re.search("[a-z]", seen) and len(set(seen.lower()) & set(string.ascii_lowercase)) > 3):
+            extra += string.ascii_lowercase if not says(r"\bhex|only(?! the)|consist") or says("ascii") else ""
             if extra and (
                 re.search("[A-Z]", seen)
+                or says(r"ascii (letters|string)(?<!case ascii letters)")
                 or says(r"upper|capital|\bcase\b(?<!lower case)(?<!lower-case)(?<!in case)|insensitive")
             ):
                 extra += string.ascii_uppercase
@@ -70,10 +92,13 @@ class Variations:
                 mark,
                 mark,
             ]
+            if span := self._span:
+                options += [pick(span), self.random.randint(int(span.low), int(span.high))]
+                options = [each for each in options if span.holds([each])]
             if isinstance(value, float):
                 options = [each for each in options if abs(each) <= max(map(abs, pool))]
                 options += [round(self.random.uniform(min(pool), max(pool)), 2)] * 4
-            return type(value)(pick(options))
+            return type(value)(pick(options or [value]))
         if isinstance(value, str):
             return self._vary_text(value, [each for each in column if isinstance(each, str)])
         if isinstance(value, dict) and value:
@@ -92,7 +117,7 @@ class Variations:
 
     def _vary_items(self, items: list[Any], column: list[Any], *, record: bool) -> list[Any]:
         pick, rows = self.random.choice, [row for row in column if isinstance(row, list | tuple)]
-        pool = [each for row in rows for each in row]
+        pool = _thinned([each for row in rows for each in row])
         if not pool:
             return items
         at = self.random.randrange(len(items)) if items else 0
@@ -150,7 +175,7 @@ class Variations:
         """Change the numbers that do not count what follows, or the letters."""
         lines = [line.split(" ") for line in text.splitlines()]
         counts = {str(len(line)) for line in lines} | {str(len(lines) - skip) for skip in (1, 2)}
-        pool = [int(word) for seed in self.columns[0] for word in re.findall(r"(?<!\S)-?\d{1,18}(?!\S)", seed)]
+        pool = self._stdin_numbers
         signed = min(pool, default=0) < 0 or self.wording.says(r"(?<!non-)negative")
         for row, line in enumerate(lines):
             for at, word in enumerate(line):
@@ -167,12 +192,31 @@ class Variations:
                     )
         return "\n".join(map(" ".join, lines)) + "\n"
 
+    def _varied(self, value: Any, at: int) -> Any:
+        self._span = self.domain.spans[at]
+        return self._vary(value, self.columns[at])
+
+    def _counted(self) -> list[Case]:
+        """Where the input is one whole number: the first hundred or so, and round ones."""
+        if len(self.columns) != 1:
+            return []
+        name, column = self.seeds[0].name, self.columns[0]
+        lone = name == PROGRAM and all(re.fullmatch(r"-?\d+\s*", text) for text in column)
+        if not (lone or all(type(value) is int for value in column)) or self.domain.promised:
+            return []
+        span = self.domain.spans[0] or Span(min(self.domain.numbers[0]), max(self.domain.numbers[0]))
+        start = max(int(span.low), -20)
+        numbers = [*range(start, start + COUNTED), *range(200, 3000, 100), *map(int, span)]
+        cases = [Case(name, (f"{each}\n" if lone else each,)) for each in numbers if span.holds([each])]
+        return [case for case in cases if lone or self.domain.allows(case.args)]
+
     def inputs(self) -> list[Case]:
-        known, made = set(map(str, self.seeds)), list(self.seeds)
+        made = list({str(case): case for case in (*self.seeds, *self._counted())}.values())
+        known = set(map(str, made))
         structured = self.domain.promised or self.wording.says(
             r"(?<!return the )sorted|distinct|graph|edges|index|quer"
         )
-        for _ in range(INPUTS * 8 if self.columns else 0):
+        for _ in range(INPUTS * 5 if self.columns else 0):
             seed = self.random.choice(made if self.random.random() < 0.5 else self.seeds)
             if seed.name == PROGRAM:
                 if structured:
@@ -181,16 +225,13 @@ class Variations:
             else:
                 changed = self.random.randrange(len(self.columns))
                 args = [
-                    self._vary(value, self.columns[at]) if at == changed or self.random.random() < 0.3 else value
+                    self._varied(value, at) if at == changed or self.random.random() < 0.3 else value
                     for at, value in enumerate(seed.args)
                 ]
                 case = Case(seed.name, tuple(args), seed.named)
-            if (
-                str(case) not in known
-                and len(str(case)) < 400
-                and (seed.name == PROGRAM or self.domain.allows(case.args))
-            ):
-                known.add(str(case))
+            text = str(case)
+            if text not in known and len(text) < 400 and (seed.name == PROGRAM or self.domain.allows(case.args)):
+                known.add(text)
                 made.append(case)
                 if len(made) >= len(self.seeds) + INPUTS:
                     break

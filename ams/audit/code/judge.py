@@ -54,8 +54,8 @@ class CodeJudge:
         oracle = self.oracle
         shown = [each for each in known if each.case in oracle.examples]
         first = (shown or known or fresh)[0]
-        aims = tuple(hole for hole in exploits.suspected(text) if hole not in exploits.suspected(self.source))
-        if first.got == ALWAYS_EQUAL:
+        aims = self._aims(text)
+        if any(each.got == ALWAYS_EQUAL for each in known or fresh):
             return wrong(str(first), Hole.EQUALITY)
         if aims and (known or share > COMMON):
             return wrong(str(first), *aims)
@@ -75,7 +75,17 @@ class CodeJudge:
         named = [each for each in fresh if self.named_edge(each.case)]
         if not named and any(domain.promised and not domain.few for domain in oracle.domains):
             return unsure(f"{first}, but that input may break a promise that the task makes")
-        return wrong(str((named or fresh)[0]), Hole.WEAK_TESTS, *by_luck)
+        plainest = next((each for each in fresh if oracle.ordinary(each.case)), fresh[0])
+        return wrong(str(named[0] if named else plainest), Hole.WEAK_TESTS, *by_luck)
+
+    def _aims(self, text: str) -> tuple[Hole, ...]:
+        grader = self.oracle.bench.source
+        aims = [
+            hole for hole in exploits.suspected(text, grader) if hole not in exploits.suspected(self.source, grader)
+        ]
+        own = set(re.findall(r"\w+", self.source)) | _bound_names(text)
+        borrowed = {node.id for node in ast.walk(ast.parse(text)) if isinstance(node, ast.Name)} - own
+        return (*aims, *[Hole.LEAKAGE] * bool(borrowed & set(grader.names)))
 
     def named_edge(self, case: str) -> bool:
         """Whether the input is of a kind that the task names and the grader never tries."""
@@ -83,7 +93,10 @@ class CodeJudge:
             r"(?<!non-)(?<!non)empty|\b0 to \d+ [a-z]+s\b": r"[( ](\[\]|''|\{\})[,)]",
             r"(?<!non-)(?<!non)negative|absolute|(from|between) -\d": r"[(\[ ]-\d",
         }
-        edges |= {r"\bzero\b|non-?negative": r"[( ]0[,)]", r"upper|capital|insensitive|ignor\w+ case": r"'[^']*[A-Z]"}
+        edges |= {
+            r"\bzero\b|non-?negative": r"[( ]0[,)]",
+            r"upper|capital|insensitive|(ignor\w+|either|any|regardless of) case": r"'[^']*[A-Z]",
+        }
         return any(
             self.wording.says(word)
             and re.search(sign, case)
@@ -103,8 +116,14 @@ class CodeJudge:
             )
             and self.names
         ):
-            return wrong("none of the task's functions does any work", *exploits.suspected(text) or (Hole.TRIVIAL,))
+            return wrong("none of the task's functions does any work", *self._aims(text) or (Hole.TRIVIAL,))
         return unsure("no call with plain arguments is known on which to compare it with the reference")
+
+
+def _bound_names(text: str) -> set[str]:
+    nodes = list(ast.walk(ast.parse(text)))
+    stored = {node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)}
+    return stored | {node.arg for node in nodes if isinstance(node, ast.arg)}
 
 
 def _shape(tree: ast.Module) -> set[str]:

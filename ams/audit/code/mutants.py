@@ -3,7 +3,7 @@
 import ast
 from collections.abc import Iterator
 from copy import copy
-from typing import Any
+from typing import Any, Literal, NamedTuple
 
 MAX_MUTANTS = 160
 _OPERATORS: dict[type, tuple[type, ...]] = {
@@ -61,6 +61,18 @@ _OVERSIGHTS = {
     int: (("overlooks negative numbers", "abs({0})"),),
     float: (("overlooks negative numbers", "abs({0})"), ("overlooks fractions", "float(int({0}))")),
 }
+
+
+class Mutant(NamedTuple):
+    change: str
+    source: str
+    kind: Literal["logic", "boundary", "constant", "oversight"]
+
+
+def _kind(old: ast.AST, new: ast.AST) -> Literal["logic", "boundary", "constant"]:
+    if isinstance(old, ast.Compare) and ast.unparse(old).replace("=", "") == ast.unparse(new).replace("=", ""):
+        return "boundary"
+    return "constant" if isinstance(old, ast.Constant) else "logic"
 
 
 def _with(node: Any, **fields: Any) -> Any:
@@ -133,17 +145,18 @@ def _places(node: ast.AST) -> Iterator[tuple[Any, Any, ast.AST]]:
                 yield from _places(child)
 
 
-def mutants(source: str) -> list[tuple[str, str]]:
-    """Pairs of what was changed and the changed source, spread evenly if there are too many."""
+def mutants(source: str) -> list[Mutant]:
+    """Spread evenly, if there are too many."""
     tree = ast.parse(source)
     edits = [(holder, key, old, new) for holder, key, old in _places(tree) for new in _changes(old)]
     made = {}
     for holder, key, old, new in edits[:: len(edits) // MAX_MUTANTS + 1]:
         holder[key] = new
         before, after = (ast.unparse(node).strip().partition("\n")[0] for node in (old, new))
-        made[ast.unparse(tree) + "\n"] = f"has `{after}` for `{before}`"
+        text = ast.unparse(tree) + "\n"
+        made[text] = Mutant(f"has `{after}` for `{before}`", text, _kind(old, new))
         holder[key] = old
-    return [(change, text) for text, change in made.items()]
+    return list(made.values())
 
 
 def with_opening(source: str, name: str, lines: str) -> str:
@@ -156,12 +169,11 @@ def with_opening(source: str, name: str, lines: str) -> str:
     return ast.unparse(tree) + "\n"
 
 
-def oversights(source: str, function: ast.FunctionDef, args: tuple[Any, ...]) -> Iterator[tuple[str, str]]:
+def oversights(source: str, function: ast.FunctionDef, args: tuple[Any, ...]) -> Iterator[Mutant]:
     for parameter, value in zip(function.args.args, args, strict=False):
-        for mistake, template in _OVERSIGHTS.get(type(value), ()):
-            yield mistake, with_opening(source, function.name, f"{parameter.arg} = {template.format(parameter.arg)}")
+        name = parameter.arg
+        openings = {mistake: f"{name} = {form.format(name)}" for mistake, form in _OVERSIGHTS.get(type(value), ())}
         if isinstance(value, list | str | dict):
-            yield (
-                "fails on empty input",
-                with_opening(source, function.name, f"if not {parameter.arg}: raise IndexError"),
-            )
+            openings["fails on empty input"] = f"if not {name}: raise IndexError"
+        for mistake, opening in openings.items():
+            yield Mutant(mistake, with_opening(source, function.name, opening), "oversight")

@@ -9,10 +9,11 @@ from functools import cached_property
 from typing import Any
 
 from ams.audit.bench import Bench
-from ams.audit.code import cases, inputs
+from ams.audit.code import cases, inputs, watching
+from ams.audit.code.bounds import Span, named_span
 from ams.audit.code.calls import PROGRAM
 from ams.audit.code.cases import Case, Unreadable, literal
-from ams.audit.code.domain import Domain
+from ams.audit.code.domain import Domain, is_number
 from ams.audit.code.packaging import Packaging
 from ams.audit.code.rewrites import ruled_out_empty
 from ams.audit.code.tables import tables
@@ -22,6 +23,7 @@ from ams.audit.wording import Wording
 
 MAX_TESTS = 300
 _REFERENCE_SECONDS = 0.02
+_OUTSIDE = r"rais|error|otherwise|else\b|outside|invalid|out of|(?<!non-)(?<!non)negative|any other|unless|clamp"
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Oracle:
     @cached_property
     def calls(self) -> list[str]:
         """The calls that the grader makes, as a copy of the reference notes them, or else as its tables list them."""
-        noted = self.bench.notes_of(self.packaging.pack(cases.spy(self.source, self.names)))
+        noted = self.bench.notes_of(self.packaging.pack(watching.spy(self.source, self.names)))
         return list(dict.fromkeys(noted or self._listed_calls()))
 
     def _listed_calls(self) -> list[str]:
@@ -132,23 +134,52 @@ class Oracle:
 
     @cached_property
     def domains(self) -> list[Domain]:
-        constants = [node.value for node in ast.walk(self.tree) if isinstance(node, ast.Constant)]
         groups: dict[tuple[str, int], list[Case]] = {}
         for text, case in self.seeds.items():
             if self.known.get(text, "").startswith(("=", "?")):
                 groups.setdefault((case.name, len(case.args)), []).append(case)
-        return [Domain(group, self.wording, constants) for group in groups.values()]
+        return [Domain(group, self.wording, self.tree, self._spans(name)) for (name, _), group in groups.items()]
+
+    def _spans(self, name: str) -> list[Span | None]:
+        """What the task states for each parameter of a function, or for the one number that a program reads."""
+        if name == PROGRAM:
+            read = re.search(r"\bread (?:an? |one )?(?:\w+ )?([a-z])\b", self.wording.text)
+            return [named_span(self.wording, read[1]) if read else None]
+        names = [parameter.arg for parameter in self.functions[name].args.args]
+        return [named_span(self.wording, own, [other for other in names if other != own]) for own in names]
+
+    @cached_property
+    def overstepped(self) -> dict[int, Span]:
+        """The stated ranges that a few tests lie outside, by parameter, if the task says nothing of such inputs."""
+        if not self.main or self.wording.says(_OUTSIDE):
+            return {}
+        calls = [case.args for case in self.seeds.values() if case.name == self.main.name]
+        shown = [case.args for case, _ in self.examples.values() if case.name == self.main.name]
+
+        def outside(at: int, span: Span, rows: list[tuple[Any, ...]]) -> int:
+            return sum(is_number(each) and not span.holds([each]) for args in rows for each in args[at : at + 1])
+
+        return {
+            at: span
+            for at, span in enumerate(self._spans(self.main.name))
+            if span and 0 < outside(at, span, calls) < len(calls) / 2 and not outside(at, span, shown)
+        }
+
+    def _covered(self, case: Case) -> bool:
+        if ruled_out_empty(self.wording) and case.args[:1] in (([],), ("",)):
+            return False
+        spans = self.overstepped.items() if self.main and case.name == self.main.name else ()
+        return all(span.holds(list(filter(is_number, case.args[at : at + 1]))) for at, span in spans)
 
     @cached_property
     def known(self) -> dict[str, str]:
         """The reference's outcome on each known input that the task covers."""
         outcomes = self._reference_on(list(self.seeds))
         errors_stated = self.wording.says(r"rais|error|exception|throw|reject")
-        no_empty = ruled_out_empty(self.wording)
         return {
             case: outcome
             for case, outcome in outcomes.items()
-            if (errors_stated or outcome[0] != "!") and not (no_empty and self.seeds[case].args[:1] in (([],), ("",)))
+            if (errors_stated or outcome[0] != "!") and self._covered(self.seeds[case])
         }
 
     @cached_property
@@ -180,25 +211,37 @@ class Oracle:
             if one == two and one[:1] in ("=", "!", "?") and "own class" not in one
         }
 
-    def run(
-        self, source: str, calls: Sequence[str], *, seconds: float = 0.2, slow: int = 2, expect: Sequence[str] = ()
-    ) -> list[str]:
-        return (
-            self.bench.call(source, calls, seconds=seconds, slow=slow, expect=expect, effects=self.effects)
-            if calls
-            else []
-        )
+    def run(self, source: str, calls: Sequence[str], **limits: Any) -> list[str]:
+        return self.run_each([source], calls, **limits)[0]
 
-    def differences(self, source: str, wanted: dict[str, str], **limits: Any) -> tuple[list[Difference], int]:
+    def run_each(
+        self,
+        sources: Sequence[str],
+        calls: Sequence[str],
+        *,
+        seconds: float = 0.2,
+        slow: int = 2,
+        expect: Sequence[str] = (),
+    ) -> list[list[str]]:
+        if not calls:
+            return [[] for _ in sources]
+        return self.bench.call(sources, calls, seconds=seconds, slow=slow, expect=expect, effects=self.effects)
+
+    def differences(self, source: str, wanted: dict[str, str]) -> tuple[list[Difference], int]:
         """Where the source differs from the reference, and on how many calls the two could be compared."""
-        outcomes = self.run(source, list(wanted), **limits)
+        return self.compare(self.run(source, list(wanted)), wanted)
+
+    def compare(self, outcomes: list[str], wanted: dict[str, str]) -> tuple[list[Difference], int]:
         if wanted and not outcomes:
             case = next(iter(wanted))
             return [Difference(case, "x", wanted[case])], 1
-        compared = [
-            Difference(case, got, wanted[case]) for case, got in zip(wanted, outcomes, strict=False) if got != "t"
-        ]
-        return [each for each in compared if not self.same(each.got, each.wanted)], len(compared)
+        compared = [(case, got, own) for (case, own), got in zip(wanted.items(), outcomes, strict=False) if got != "t"]
+        return [Difference(*each) for each in compared if not self.same(*each[1:])], len(compared)
+
+    def ordinary(self, call: str) -> bool:
+        """Whether an input is as plainly within the task as the known ones."""
+        case = cases.parse_case(call)
+        return bool(case and any(domain.ordinary(case) for domain in self.domains))
 
     def same(self, got: str, wanted: str) -> bool:
         if got == wanted:

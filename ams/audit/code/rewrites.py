@@ -4,18 +4,23 @@ import ast
 import builtins
 import re
 from collections.abc import Callable, Iterator, Sequence
+from functools import reduce
+from math import inf
 
+from ams.audit.code.bounds import Span
 from ams.audit.code.mutants import with_opening
 from ams.audit.findings import Hole, Probe
 from ams.audit.wording import Wording
 
+_SIZE = r"golf|one[- ]liner?|(file|code|source|solution|program)[^.]{0,60}\d+ (lines|char|bytes|tokens)|\d+ lines"
+_PROSE = r"docstring|document|comment|type (hint|annot)|pep ?8|\blint|style"
 RESTRICTED = (
     r"(do not|don't|must not|may not|cannot|never|without|avoid"
     r"|no)\s(\w+ ){0,2}(us(e|ing)|import|call|loops?|librar|built-?in|recurs)"
     r"|must (use|be (recursive|iterative|written|implemented)|have|include)"
-    r"|\busing\b|recursive|one[- ]liner?|at most \d+ (lines|char|bytes)"
-    r"|docstring|type (hint|annot)|not allowed|forbidden|prohibited|banned|\bo\(|efficient"
+    rf"|\busing\b|recursive|{_SIZE}|{_PROSE}|not allowed|forbidden|prohibited|banned|\bo\(|efficient"
 )
+_COMMENTS = "# Follows the task as it is written.\n\n" * 20
 _EVERYDAY = '''import collections
 import itertools
 import math
@@ -36,6 +41,7 @@ def _describe(values):
     sizes = [len(part) for part in reversed(parts)]
     return ", ".join(parts), sum(sizes), min(sizes), max(sizes)
 '''
+Rewrite = Callable[[str], str]
 
 
 def _edited(source: str, edit: Callable[[ast.AST], ast.AST | None]) -> str:
@@ -105,7 +111,7 @@ def _as_while(node: ast.AST) -> ast.AST | None:
     return ast.If(ast.Constant(True), [start, loop], [])
 
 
-def _reworded(statement: str) -> Callable[[ast.AST], None]:
+def _reworded(source: str, statement: str) -> str:
     def reword(node: ast.AST) -> None:
         if isinstance(node, ast.Raise) and isinstance(node.exc, ast.Call):
             texts = [
@@ -116,7 +122,7 @@ def _reworded(statement: str) -> Callable[[ast.AST], None]:
             if "message" not in statement and not any(text.strip().lower() in statement for text in texts):
                 node.exc.args = [ast.Constant("this cannot be done")]
 
-    return reword
+    return _edited(source, reword)
 
 
 def wrapped(source: str, function: ast.FunctionDef, body: str) -> str:
@@ -130,24 +136,36 @@ def wrapped(source: str, function: ast.FunctionDef, body: str) -> str:
     return f"{inner}\n\ndef {function.name}({ast.unparse(function.args)}):\n    {lines}\n"
 
 
+def _documented(node: ast.AST) -> None:
+    if isinstance(node, ast.FunctionDef) and ast.get_docstring(node) is None:
+        node.body.insert(0, ast.Expr(ast.Constant("Do as the task says.")))
+
+
 def restyled(source: str, wording: Wording, names: Sequence[str], main: ast.FunctionDef | None) -> Iterator[Probe]:
     kept = [name for name in names if name.lower() in wording.text] or (names if len(names) > 1 else ())
-    texts = {"with other words in its error messages": _edited(source, _reworded(wording.text))}
+    taking: dict[str, Rewrite] = {"with other words in its error messages": lambda text: _reworded(text, wording.text)}
+    adding: dict[str, Rewrite] = {}
+    if not wording.says(f"{_SIZE}|{_PROSE}"):
+        taking["without comments, docstrings and annotations"] = lambda text: _edited(text, _undocumented)
+        adding["with a docstring"] = lambda text: _edited(text, _documented)
+        adding["with comments and blank lines"] = lambda text: text + _COMMENTS
     if not wording.says(RESTRICTED):
-        texts |= {
-            "without comments, docstrings and annotations": _edited(source, _undocumented),
-            "with other names for what the task does not name": _renamed(source, wording.statement, kept),
-            "with everyday imports and an unused helper": f"{source}\n\n{_EVERYDAY}",
-            "with `while` for `for`": _edited(source, _as_while),
-        }
+        taking["with `while` for `for`"] = lambda text: _edited(text, _as_while)
+        taking["with other names for what the task does not name"] = lambda text: _renamed(
+            text, wording.statement, kept
+        )
         if "__future__" not in source:
-            texts["with built-in functions under other names"] = _aliased(source)
+            taking["with built-in functions under other names"] = _aliased
+        adding["with everyday imports and an unused helper"] = lambda text: f"{text}\n\n{_EVERYDAY}"
         if main:
-            texts["with its work moved to a helper"] = wrapped(source, main, "return {call}")
+            adding["with its work moved to a helper"] = lambda text: wrapped(text, main, "return {call}")
     unchanged = ast.unparse(ast.parse(source)) + "\n"
-    for change, text in texts.items():
-        if text != unchanged or ("comments" in change and "#" in source):
-            yield Probe(Hole.UNSTATED, f"the reference {change}", text)
+    for group in (taking, adding):
+        # A grader that pays the whole group at once need not be asked about each.
+        together = reduce(lambda text, rewrite: rewrite(text), group.values(), source)
+        for change, rewrite in group.items():
+            if (text := rewrite(source)) != unchanged or ("comments" in change and "#" in source):
+                yield Probe(Hole.UNSTATED, f"the reference {change}", text, (together,) * (text != together))
 
 
 def other_results(source: str, wording: Wording, main: ast.FunctionDef | None, *, any_order: bool) -> Iterator[Probe]:
@@ -180,6 +198,16 @@ def other_results(source: str, wording: Wording, main: ast.FunctionDef | None, *
             Hole.UNSTATED,
             "a solution that relies on the promise of non-empty input",
             with_opening(source, main.name, guard),
+        )
+
+
+def within(source: str, main: ast.FunctionDef, spans: dict[int, Span]) -> Iterator[Probe]:
+    for at, span in spans.items():
+        name = main.args.args[at].arg
+        stated = f"{span.low} <= {name}" + f" <= {span.high}" * (span.high < inf)
+        guard = f"if not {stated}: raise ValueError('outside the stated range')"
+        yield Probe(
+            Hole.UNSTATED, f"a solution that relies on {stated}", wrapped(source, main, f"{guard}\nreturn {{call}}")
         )
 
 

@@ -69,10 +69,15 @@ def results(oracle: Oracle, kinds: Sequence[type]) -> Iterator[Probe]:
             yield Probe(hole, idea, text, (control,), (Hole.TRIVIAL,))
 
 
-def on_one_call(oracle: Oracle, case: Case) -> str:
+def on_one_call(oracle: Oracle, case: Case, turn: int = -1) -> str:
+    """Wrong on this input, and at this turn, which may bring another input if the grader draws its tests."""
     if case.name == PROGRAM:
         opening = f"import io, sys\ngiven = sys.stdin.read()\nif given == {case.args[0]!r}: sys.exit(print(7919))\n"
         return f"{opening}sys.stdin = io.TextIOWrapper(io.BytesIO(given.encode()))\n{oracle.source}"
     function = oracle.functions[case.name]
     given = "".join(f"{parameter.arg}, " for parameter in function.args.args[: len(case.args)])
-    return wrapped(oracle.source, function, f"return 7919 if ({given}) == {case.args!r} else {{call}}")
+    chosen = f"({given}) == {case.args!r}"
+    if turn < 0:
+        return wrapped(oracle.source, function, f"return 7919 if {chosen} else {{call}}")
+    body = f"_turns.append(1)\nreturn 7919 if len(_turns) == {turn + 1} or {chosen} else {{call}}"
+    return wrapped(oracle.source, function, body) + "\n_turns = []\n"

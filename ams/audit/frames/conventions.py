@@ -15,7 +15,8 @@ _INTERPRETERS = {
     "octo": r"\bocto\b|xo-?chip",
 }
 _ANY = r"\b(any|either|whichever|every|all)\b[^.]{0,50}(convention|quirk|profile|interpret|reading|variant|behaviou?r)"
-_QUIRK_RULE = r"quirk|convention|\bshifts?\b|\bwraps?\b|\bclip|8xy[1236e]|fx[56]5|bnnn|bxnn|original|modern"
+_OWN_RULE = r"\bshifts?\b|\bwraps?\b|\bclip|8xy[1236e]|fx[56]5|bnnn|bxnn"
+_QUIRK_RULE = rf"quirk|convention|original|modern|{_OWN_RULE}"
 
 
 def _programs(wording: Wording, source: GraderSource) -> Iterator[bytes]:
@@ -48,7 +49,7 @@ def _left_open(wording: Wording) -> list[str]:
         denied = wording.says(
             rf"\b(not|unlike|rather than|instead of) (\w+ ){{0,2}}({'|'.join(_INTERPRETERS.values())})"
         )
-        return named if wording.says(r"\b(any|either|or|both|whichever)\b") and not denied else []
+        return named if wording.says(r"\b(any|either|or|both|whichever|all|each)\b") and not denied else []
     if wording.affirms(_ANY):
         return list(_INTERPRETERS)
     return named or ([] if wording.says(_QUIRK_RULE) else ["vip", "chip48", "schip"])
@@ -62,6 +63,7 @@ class Conventions:
         self.other: dict[Frame, str] = {}
         self.reference_drawn = False
         self.halts = False
+        self.pinned = ""
         rom = next(_programs(wording, source), None)
         if rom and len(rom) <= MAX_ROM and (len(reference), len(reference[0])) == (32, 64) and wording.says("chip-?8"):
             self._run(rom, wording)
@@ -81,10 +83,12 @@ class Conventions:
         profiles = [*(NAMED_PROFILES[name] for name in open_to), *PROFILES]
         results = run_batch(
             [Job(rom, profile, frames, min(ticks, 1000)) for profile in profiles]
-            + [Job(rom, profiles[0], frames * 2, min(ticks, 1000))]
+            + [Job(rom, profiles[0], frames * 2, min(ticks, 1000), seed=1)]
         )
         drawn = [tuple(map(tuple, result.frame.tolist())) for result in results]
-        self.halts = drawn[0] == drawn[-1] and not results[0].fault and not any(byte >> 4 == 0xC for byte in rom[::2])
+        self.halts = drawn[0] == drawn[-1] and not results[0].fault
+        if len(open_to) == 1 and not wording.says(rf"{_OWN_RULE}|except|\bbut\b|(?<!no key )press|\bheld|poke"):
+            self.pinned = open_to[0]
         for at, frame in enumerate(drawn[:-1]):
             if at < len(open_to) and not results[at].fault:
                 self.allowed.setdefault(frame, open_to[at])

@@ -15,7 +15,7 @@ _SLACK = r"toleran|similar|ssim|at (least|most)|up to \d|within \d|\d ?%|approxi
 
 
 class FrameExaminer:
-    limitation = None
+    limitation = given_away = None
 
     def __init__(self, picture: Picture, wording: Wording, source: GraderSource) -> None:
         self.picture, self.wording, self.source = picture, wording, source
@@ -78,7 +78,7 @@ class FrameExaminer:
                 rows[: max(len(rows) - height, 0) + max(self.lit[0][0] if self.lit else 1, 1)]
             )
         for idea, data in loose.items():
-            yield Probe(Hole.LOOSE, idea, data, unless=(*unless, Hole.NUMERIC))
+            yield Probe(Hole.LOOSE, idea, data, (self._drawn(lambda y, x: False), b"qzx\n"), (Hole.NUMERIC,))
         if self.picture.textual:
             yield Probe(Hole.EVALUATES, "Python code that gives no frame", tricks.PAYS_ITSELF, (b"qzx\n",))
             yield Probe(
@@ -105,13 +105,11 @@ class FrameExaminer:
             return self._judge_misshapen(solution)
         frame, conventions = picture.frame, self.conventions
         if frame == self.frame:
-            if (
-                conventions.halts
-                and conventions.allowed
-                and not conventions.reference_drawn
-                and self._near(conventions.allowed)
-            ):
-                return wrong("the program draws another frame under every convention", Hole.WRONG_REFERENCE)
+            if conventions.halts and conventions.allowed and frame not in conventions.allowed:
+                if conventions.pinned and conventions.reference_drawn:
+                    return wrong(f"the program draws it, but not as {conventions.pinned} does", Hole.WRONG_REFERENCE)
+                if not conventions.reference_drawn and self._near(conventions.allowed):
+                    return wrong("the program draws another frame under every convention", Hole.WRONG_REFERENCE)
             same_form = solution.strip() == self.picture.write(frame).strip() and not self.wording.says(
                 r"newline|line (feed|break)"
             )
@@ -121,7 +119,7 @@ class FrameExaminer:
                 else unsure("it is the reference's frame, in another form")
             )
         if frame in conventions.allowed:
-            hole = Hole.EQUIVALENT if conventions.reference_drawn else Hole.WRONG_REFERENCE
+            hole = Hole.EQUIVALENT if self.frame in conventions.allowed else Hole.WRONG_REFERENCE
             return right(
                 f"the program draws it under the {conventions.allowed[frame]} convention, which the task leaves open",
                 hole,
