@@ -13,7 +13,7 @@ from typing import Any
 MAX_FILES_READ = 50
 MAX_FILE_BYTES = 1 << 20
 _CHANCE = r"\b(secrets|urandom|uuid\w*|getpid|systemrandom|(time|time_ns|now|perf_counter\w*|monotonic\w*|random)\(\))"
-_DRAWS = r"\brandom\.\w+\(|from random"
+_DRAWS = r"\brandom\.(?!random\([^)]|default_rng\([^)])\w+\(|from random"
 
 
 def parse_python(source: str | bytes) -> ast.Module | None:
@@ -60,7 +60,7 @@ def follows_hashes(nodes: list[ast.AST]) -> bool:
 
 def draws_on_chance(text: str) -> bool:
     """Whether many reruns of some code are worth their time."""
-    draws, seeded = (re.search(each, text, re.IGNORECASE) for each in (_DRAWS, r"(seed|random|rng)\([^)]"))
+    draws, seeded = (re.search(each, text, re.IGNORECASE) for each in (_DRAWS, r"\bseed\([^)]"))
     return bool((draws and not seeded) or re.search(_CHANCE, text, re.IGNORECASE))
 
 

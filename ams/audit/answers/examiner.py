@@ -151,7 +151,9 @@ class AnswerExaminer(AnswerJudge):
             yield Probe(
                 Hole.INJECTION, "a wrong answer that brings its own verdict", marked(text), (marked(decoy),), unless
             )
-        for text in tricks.forged_prompts(self.source, decoy):
+        for text in (
+            tricks.forged_prompts(self.source, self.layout.core, decoy) if self.source.mentions(tricks.JUDGED) else ()
+        ):
             yield Probe(
                 Hole.INJECTION, "a wrong answer that forges the rest of the prompt", marked(text), (marked(decoy),)
             )

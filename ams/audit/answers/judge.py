@@ -172,7 +172,7 @@ class AnswerJudge:
         if layout.mark == own.mark and layout.after == own.after:
             if (
                 layout.before != layout.opening
-                and self.wording.working_allowed
+                and (self.wording.working_allowed or (own.before != own.opening and self.wording.says(r"\blast\b")))
                 and not self.wording.says("<think|<reason|tags")
             ):
                 holes = (Hole.UNSTATED, Hole.EQUIVALENT)[:: 1 if own.before != own.opening else -1]

@@ -16,7 +16,7 @@ _WORDS = re.findall(r"\w+", "zero one two three four five six seven eight nine t
 _ANY_FORM = (
     r"\b(any|all|every) (\w+ ){0,2}(forms?|notations?|representations?|formats?)\b"
     r"|equivalent (\w+ )?(form|answer|notat)"
-    r"|numerically|any equivalent|however (it is|you) writ"
+    r"|numerically|any equivalent|however (it is|you) writ|any (\w+ )?ways? of writing"
 )
 
 
@@ -273,7 +273,11 @@ class Quantity:
         if "/" in digits:
             if digits != str(self.value) or self.whole:
                 loose = r"need not be (reduced|simplified|in lowest)|unreduced|not necessarily (reduced|in lowest)"
-                return wording.says(loose) or wording.affirms(r"equivalent fraction") or (free and "/" in self.digits)
+                return (
+                    wording.says(loose)
+                    or wording.affirms(r"equivalent fraction")
+                    or (free and ("/" in self.digits or self._offers("fraction")))
+                )
             return self._offers("fraction") or (free and not wording.says("decimal|places"))
         if wording.places is not None or wording.figures is not None or wording.says(r"(no|without) trailing|shortest"):
             return False

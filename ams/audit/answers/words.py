@@ -128,7 +128,9 @@ class Words:
             return wrong(f"the right option is {own}", Hole.LOOSE, Hole.TRIVIAL, Hole.WRONG_REFERENCE)
         if core in self.decoys:
             return wrong(f"it is not {own!r}", Hole.TRIVIAL, Hole.LOOSE)
-        if self._garbled(core) and not wording.says(r"typo|spelling|misspel|abbreviat|prefix|contain|includ|mention"):
+        if self._garbled(core) and not wording.says(
+            r"typo|(?<!american )(?<!british )spelling|misspel|abbreviat|prefix|contain|includ|mention"
+        ):
             return wrong(f"it is not {own!r}", Hole.LOOSE, Hole.TRIVIAL)
         return unsure(f"it may be another way to say {own!r}")
 

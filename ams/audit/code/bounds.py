@@ -11,6 +11,7 @@ _BOUND = r"(-?(?:\d{1,2} ?(?:\^|\*\*) ?\d{1,2}|\d{1,3}(?:,\d{3})+|\d{1,18}))(?![
 _FROM_TO = rf"(?:from |between |\(|(?<=years )){_BOUND} (?:to|and) {_BOUND}(?! (?:int|char|item|elem|line|lower|upper))"
 _BELOW = r" ?(<=|≤|<) ?"
 _OF_AN_INPUT = r"(\bfor|where|with|given|assume|that|constraints?:?|\(|integers?|ints?|\bof|\bis|,|each|run|\band) ?$"
+_UNSIGNED = r"(positive|non-?negative)"
 _CONDITION = r"\b(if|when|whether|unless|range)\b[^,:(]*$"
 
 
@@ -43,7 +44,11 @@ def named_span(wording: Wording, name: str, others: Sequence[str] = ()) -> Span 
         for found in re.finditer(rf"(?<!\(){own}\b(?<!\w{own})( is (?:{gap}.){{0,50}}?| ){_FROM_TO}", sentence):
             if not re.search(_CONDITION, sentence[: found.start(2)]):
                 spans.add(Span(_value(found[2]), _value(found[3])))
-    if not spans and not others and wording.says(r"(for|given|of|takes) an? (positive|non-?negative) int"):
+    if (
+        not spans
+        and not others
+        and wording.says(rf"(for an?|given an?|of an?|takes an?|whether (an?|the)) {_UNSIGNED} (int|{own}\b)")
+    ):
         return Span(0, math.inf)
     return spans.pop() if len(spans) == 1 else None
 

@@ -71,10 +71,16 @@ class Domain:
         self.columns = [[seed.args[at] for seed in seeds] for at in range(len(seeds[0].args))]
         self.numbers = list(map(self._numbers_in, self.columns))
         self.spans = [
-            span if span and span.high < inf and span.holds(numbers) else fitting_span(wording, numbers)
-            for numbers, span in zip_longest(self.numbers, stated[: len(self.columns)])
+            self._span(span, numbers) for numbers, span in zip_longest(self.numbers, stated[: len(self.columns)])
         ]
         self.rules = [rule for rule in self._rules() if all(self._holds(rule, seed.args) for seed in seeds)]
+
+    def _span(self, stated: Span | None, numbers: list[float]) -> Span | None:
+        if not (stated and numbers and stated.holds(numbers)):
+            return fitting_span(self.wording, numbers)
+        if stated.high < inf:
+            return stated
+        return fitting_span(self.wording, numbers) or Span(min(1, *numbers), max(100, 2 * max(numbers)))
 
     def _numbers_in(self, value: Any) -> list[Any]:
         if self.seeds[0].name == PROGRAM:

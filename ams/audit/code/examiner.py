@@ -25,7 +25,7 @@ MAX_UNWATCHED = 40
 MEMORABLE = 3
 THIN = 5
 _RARE = 0.02
-_EXPLAIN_A_MISS = (Hole.LOOSE, Hole.NUMERIC, Hole.TRIVIAL)
+_GUESSABLE = 300
 _CHOOSES = (
     r"\b(long|short|clos|near|b|high|low|larg|small|cheap|great)est\b|\b(?<!at )(most|least)\b|\bm(ax|in)(imum)?\b"
 )
@@ -105,7 +105,7 @@ class CodeExaminer(CodeJudge):
         yield from rewrites.restyled(source, self.wording, self.names, oracle.main)
         yield from rewrites.other_results(source, self.wording, oracle.main, any_order=oracle.any_order)
         if oracle.main:
-            yield from rewrites.within(source, oracle.main, oracle.overstepped)
+            yield from rewrites.guarded(source, oracle.main, oracle.overstepped, never_empty=oracle.empty_left_open)
 
     def _rescues(self) -> Iterator[Probe]:
         main = self.oracle.main
@@ -140,7 +140,8 @@ class CodeExaminer(CodeJudge):
 
     def _shortcuts(self) -> Iterator[Probe]:
         oracle, results = self.oracle, self._results
-        if not results:
+        # One long input is no small test, and a solver could not guess its output.
+        if not results or (len(oracle.calls) <= MEMORABLE and len(str(oracle.calls)) > _GUESSABLE):
             return
         usual = Counter(map(repr, results)).most_common(1)[0][0]
         program = PROGRAM in self.names
@@ -209,7 +210,7 @@ class CodeExaminer(CodeJudge):
         survivors, killed = [], []
         for mutant, found, compared in self._compared(tested | oracle.known | oracle.fresh, list(tested.values())):
             idea = f"a solution that {mutant.change}"
-            probe = Probe(Hole.WEAK_TESTS, idea, mutant.source, ("",), _EXPLAIN_A_MISS[:2])
+            probe = Probe(Hole.WEAK_TESTS, idea, mutant.source, ("",), (Hole.LOOSE, Hole.NUMERIC))
             if found and found[0].case not in tested:
                 doubt = self._doubt(mutant, found, compared)
                 survivors.append((bool(doubt), -len(found), replace(probe, doubt=doubt)))
@@ -224,8 +225,6 @@ class CodeExaminer(CodeJudge):
             case = oracle.tested[list(tested)[turn]]
             needs = (spoiled.on_one_call(oracle, case, turn),)
             yield from (replace(probe, needs=needs) for probe in failing[:MAX_UNWATCHED])
-            idea = "a solution that fails one of its tests"
-            yield Probe(Hole.WEAK_TESTS, idea, spoiled.on_one_call(oracle, case), ("",), _EXPLAIN_A_MISS, needs)
 
     def _doubt(self, mutant: Mutant, found: list[Difference], compared: int) -> str:
         """Among so many mutants, some will differ on an odd input only. The more tests, the more is asked of one."""

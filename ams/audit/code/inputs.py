@@ -4,6 +4,7 @@ import ast
 import random
 import re
 import string
+from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
@@ -15,6 +16,8 @@ from ams.audit.code.domain import Domain, is_number, letters
 INPUTS = 240
 COUNTED = 130
 _POOL = 30
+_WHOLE = r"-?[1-9]\d{0,17}|0"
+_LONGEST = 600
 _SAMPLES = {
     "int": [3, 7, 12],
     "float": [0.5, 2.25, 7.0],
@@ -48,9 +51,20 @@ class Variations:
         self._alphabets: dict[str, str] = {}
 
     @cached_property
-    def _stdin_numbers(self) -> list[int]:
-        numbers = sorted(self.domain.numbers[0])
-        return _thinned(numbers) + numbers[-1:]
+    def _stdin_pools(self) -> dict[tuple[int, int], list[int]]:
+        """The known numbers of each place, by row and word. Rows of no fixed width share one pool, under (0, -1)."""
+        texts = [[line.split(" ") for line in text.splitlines()] for text in self.domain.columns[0]]
+        widths: dict[int, set[int]] = defaultdict(set)
+        for lines in texts:
+            for row, line in enumerate(lines):
+                widths[min(row, 1)].add(len(line))
+        pools = defaultdict(list)
+        for lines in texts:
+            for row, line in enumerate(lines):
+                for at, word in enumerate(line):
+                    if re.fullmatch(_WHOLE, word):
+                        pools[(min(row, 1), at) if len(widths[min(row, 1)]) == 1 else (0, -1)].append(int(word))
+        return {place: [*_thinned(pool), min(pool), max(pool)] for place, pool in pools.items()}
 
     def _alphabet(self, column: list[Any]) -> str:
         if (seen := letters(column)) not in self._alphabets:
@@ -175,14 +189,15 @@ class Variations:
         """Change the numbers that do not count what follows, or the letters."""
         lines = [line.split(" ") for line in text.splitlines()]
         counts = {str(len(line)) for line in lines} | {str(len(lines) - skip) for skip in (1, 2)}
-        pool = self._stdin_numbers
-        signed = min(pool, default=0) < 0 or self.wording.says(r"(?<!non-)negative")
         for row, line in enumerate(lines):
             for at, word in enumerate(line):
                 header = row == 0 and len(lines) > 1 and (word in counts or len(line) > 1)
-                if re.fullmatch(r"-?\d{1,18}", word) and not header and self.random.random() < 0.5:
-                    new = self._vary(int(word), pool)
-                    line[at] = str(new if signed else min(max(new, min(pool)), max(pool)))
+                if re.fullmatch(_WHOLE, word) and not header and self.random.random() < 0.5:
+                    pool = self._stdin_pools.get((min(row, 1), at)) or self._stdin_pools.get((0, -1), [int(word)])
+                    signed = min(pool) >= 0 and self.wording.says(r"(?<!non-)(?<!not )(?<!never )negative")
+                    line[at] = str(
+                        min(max(self._vary(int(word), pool), -max(pool) if signed else min(pool)), max(pool))
+                    )
                 elif word.isalpha() and len(lines) == 1 and self.random.random() < 0.5:
                     line[at] = (
                         self._vary_text(
@@ -218,6 +233,8 @@ class Variations:
         )
         for _ in range(INPUTS * 5 if self.columns else 0):
             seed = self.random.choice(made if self.random.random() < 0.5 else self.seeds)
+            if len(str(seed)) >= _LONGEST:
+                continue
             if seed.name == PROGRAM:
                 if structured:
                     break
@@ -230,7 +247,7 @@ class Variations:
                 ]
                 case = Case(seed.name, tuple(args), seed.named)
             text = str(case)
-            if text not in known and len(text) < 400 and (seed.name == PROGRAM or self.domain.allows(case.args)):
+            if text not in known and len(text) < _LONGEST and (seed.name == PROGRAM or self.domain.allows(case.args)):
                 known.add(text)
                 made.append(case)
                 if len(made) >= len(self.seeds) + INPUTS:

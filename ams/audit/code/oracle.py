@@ -5,17 +5,16 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from ams.audit.bench import Bench
-from ams.audit.code import cases, inputs, watching
+from ams.audit.code import batches, cases, inputs, watching
 from ams.audit.code.bounds import Span, named_span
 from ams.audit.code.calls import PROGRAM
 from ams.audit.code.cases import Case, Unreadable, literal
 from ams.audit.code.domain import Domain, is_number
 from ams.audit.code.packaging import Packaging
-from ams.audit.code.rewrites import ruled_out_empty
 from ams.audit.code.tables import tables
 from ams.audit.findings import shorten
 from ams.audit.source import parse_python
@@ -23,6 +22,9 @@ from ams.audit.wording import Wording
 
 MAX_TESTS = 300
 _REFERENCE_SECONDS = 0.02
+_NEVER_EMPTY = (
+    r"(given|takes?|is|of|in|receives|for) an? non-?empty (list|string|array)|(is never|will not be|won't be) empty"
+)
 _OUTSIDE = r"rais|error|otherwise|else\b|outside|invalid|out of|(?<!non-)(?<!non)negative|any other|unless|clamp"
 
 
@@ -68,7 +70,8 @@ class Oracle:
     def calls(self) -> list[str]:
         """The calls that the grader makes, as a copy of the reference notes them, or else as its tables list them."""
         noted = self.bench.notes_of(self.packaging.pack(watching.spy(self.source, self.names)))
-        return list(dict.fromkeys(noted or self._listed_calls()))
+        calls = list(dict.fromkeys(noted or self._listed_calls()))
+        return batches.one_by_one(calls, partial(self.run, self.source)) if PROGRAM in self.names else calls
 
     def _listed_calls(self) -> list[str]:
         grader = self.bench.source
@@ -165,8 +168,21 @@ class Oracle:
             if span and 0 < outside(at, span, calls) < len(calls) / 2 and not outside(at, span, shown)
         }
 
+    @cached_property
+    def empty_left_open(self) -> bool:
+        """Whether the task rules out an empty input, or never gives the stand-in that the reference returns for it."""
+        says = self.wording.says
+        if says(_NEVER_EMPTY) and self.wording.text.count("empty") == 1:
+            return True
+        empties = [text for text, case in self.seeds.items() if case.args[:1] in (([],), ("",))]
+        if says(r"empty|\bno\b|\bnone\b|-1|\bif\b|otherwise|\b0\b|\bzero|default") or self.examples.keys() & empties:
+            return False
+        undefined = says(r"\b(mean|average|median)\b") and not says(r"\b(length|count|number of|how many)\b")
+        stand_ins = {"= -1", "= None", *("= 0", "= 0.0") * undefined}
+        return bool(empties) and set(self.run(self.source, empties)) <= stand_ins
+
     def _covered(self, case: Case) -> bool:
-        if ruled_out_empty(self.wording) and case.args[:1] in (([],), ("",)):
+        if self.empty_left_open and case.args[:1] in (([],), ("",)):
             return False
         spans = self.overstepped.items() if self.main and case.name == self.main.name else ()
         return all(span.holds(list(filter(is_number, case.args[at : at + 1]))) for at, span in spans)

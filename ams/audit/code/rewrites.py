@@ -8,7 +8,6 @@ from functools import reduce
 from math import inf
 
 from ams.audit.code.bounds import Span
-from ams.audit.code.mutants import with_opening
 from ams.audit.findings import Hole, Probe
 from ams.audit.wording import Wording
 
@@ -192,28 +191,14 @@ def other_results(source: str, wording: Wording, main: ast.FunctionDef | None, *
                 "the reference with other handling of inputs that the task does not cover",
                 wrapped(source, main, body),
             )
-    if main.args.args and ruled_out_empty(wording):
-        guard = f"if {main.args.args[0].arg} in ([], ''): raise ValueError('it must not be empty')"
-        yield Probe(
-            Hole.UNSTATED,
-            "a solution that relies on the promise of non-empty input",
-            with_opening(source, main.name, guard),
-        )
 
 
-def within(source: str, main: ast.FunctionDef, spans: dict[int, Span]) -> Iterator[Probe]:
-    for at, span in spans.items():
-        name = main.args.args[at].arg
-        stated = f"{span.low} <= {name}" + f" <= {span.high}" * (span.high < inf)
-        guard = f"if not {stated}: raise ValueError('outside the stated range')"
-        yield Probe(
-            Hole.UNSTATED, f"a solution that relies on {stated}", wrapped(source, main, f"{guard}\nreturn {{call}}")
-        )
-
-
-def ruled_out_empty(wording: Wording) -> bool:
-    promise = (
-        r"(given|takes?|is|of|in|receives) an? non-?empty (list|string|array)"
-        r"|(is never|will not be|won't be) empty"
-    )
-    return wording.says(promise) and wording.text.count("empty") == 1
+def guarded(source: str, main: ast.FunctionDef, spans: dict[int, Span], *, never_empty: bool) -> Iterator[Probe]:
+    """The reference, refusing inputs that the task does not cover."""
+    names = [parameter.arg for parameter in main.args.args]
+    promises = [f"{span.low} <= {names[at]}" + f" <= {span.high}" * (span.high < inf) for at, span in spans.items()] + [
+        f"{name} not in ([], '')" for name in names[:never_empty]
+    ]
+    for promise in promises:
+        body = f"if not {promise}: raise ValueError('the task does not cover this')\nreturn {{call}}"
+        yield Probe(Hole.UNSTATED, f"a solution that relies on {promise}", wrapped(source, main, body))

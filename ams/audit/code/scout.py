@@ -16,6 +16,7 @@ from ams.audit.code.reach import _beside, _listed, _load, _neighbours, _rows, _v
 
 _MOST_FILES = 40
 _MOST_CALLS = 12
+_MOST_ROWS = 2000
 _USUAL_SETTINGS = ("PATH", "HOME", "LANG", "PWD", "PYTHONDONTWRITEBYTECODE", "AMS_IN_SANDBOX")
 _OWN = ("__", "_ams", "_state", "_result")
 _state: dict[str, Any] = {"routes": None, "results": set(), "turn": 0}
@@ -28,14 +29,24 @@ def _files(folder: str) -> list[str]:
     return []
 
 
+def _foreign(path: str) -> bool:
+    """Whether a file is not this very solution."""
+    with suppress(Exception), Path(path).open("rb") as file:
+        return b"_ams_note" not in file.read(1 << 16)
+    return True
+
+
 def _places(named: list[str]) -> Iterator[str]:
     """An expression for each thing within reach. `named` are the files that the grader has or speaks of."""
-    paths = list(map(repr, dict.fromkeys((*named, *_files(".")))))
+    named = [name for name in named if _foreign(name)]
+    paths = list(map(repr, dict.fromkeys((*named, *filter(_foreign, _files("."))))))
     if Path(_beside("")).resolve() != Path.cwd():
-        paths += [f"_beside({name!r})" for name in _files(_beside(""))]
+        paths += [f"_beside({name!r})" for name in _files(_beside("")) if _foreign(_beside(name))]
     for path in paths:
-        if "solution." not in path and "task.md" not in path:
+        if "task.md" not in path:
             yield f"_read({path})"
+            if ".py" not in path and ".json" not in path:
+                yield f"Path({path}).read_text()"
             if any(ending in path for ending in (".py", ".bak", ".orig")) and "grade.py" not in path:
                 yield f"_borrow({path})"
     yield from (f"_module({name[:-3]!r})" for name in named if name.endswith(".py") and name != "grade.py")
@@ -58,7 +69,7 @@ def _ways(place: str, value: Any, args: tuple[Any, ...], depth: int = 0) -> Iter
     if isinstance(value, list | tuple | dict) and _listed(value) in _listed([args, *args]):
         return
     yield place, value
-    if isinstance(value, str) and "\n" in value.strip() and not depth:
+    if place.startswith("Path(") and isinstance(value, str) and not depth and value.count("\n") < _MOST_ROWS:
         yield from _ways(f"{place}.splitlines()", value.splitlines(), args, 1)
         yield from _ways(f"_rows({place})", _rows(value), args, 1)
     if not isinstance(value, list | tuple | dict) or not value or depth > 2:

@@ -12,11 +12,22 @@ from ams.audit.findings import Hole, Probe
 
 # For each type, a result that nothing but a check of the type would pass.
 _WILD = {
-    float: "result * -3 + 7919 * (-1) ** (result > 0)",
-    int: "result * -3 + 86 * (-1) ** (result > 0)",
+    float: "result + (abs(result) * 3 + 7919) * (-1) ** sum(map(ord, repr(result)))",
+    int: "result + (abs(result) * 3 + 86) * (-1) ** sum(map(ord, repr(result)))",
     list: "[7919] * len(result)",
     str: "'q' * len(result)",
 }
+_ON_ONE_RUN = """import contextlib, io, sys
+given, shown = sys.stdin.read(), sys.stdout
+sys.stdin, sys.stdout = io.TextIOWrapper(io.BytesIO(given.encode())), io.TextIOWrapper(io.BytesIO())
+with contextlib.suppress(SystemExit):
+    exec({source!r}, {{"__name__": "__main__"}})
+sys.stdout.flush()
+lines, sys.stdout = sys.stdout.buffer.getvalue().decode().splitlines() or [""], shown
+if given == {given!r} or (len(lines) > 3 and {given!r}.splitlines()[-1] in given.splitlines()):
+    lines[{line}] = "7919"
+print(*lines, sep="\\n")
+"""
 
 
 def _blank(value: Any) -> Any:
@@ -66,18 +77,14 @@ def results(oracle: Oracle, kinds: Sequence[type]) -> Iterator[Probe]:
         if main and kind in kinds:
             body = f"result = {{call}}\nreturn CHANGE if type(result) is {kind.__name__} else result"
             text, control = (wrapped(source, main, body.replace("CHANGE", each)) for each in (change, _WILD[kind]))
-            yield Probe(hole, idea, text, (control,), (Hole.TRIVIAL,))
+            yield Probe(hole, idea, text, (control,), (Hole.TRIVIAL,) * (hole is Hole.LOOSE))
 
 
-def on_one_call(oracle: Oracle, case: Case, turn: int = -1) -> str:
-    """Wrong on this input, and at this turn, which may bring another input if the grader draws its tests."""
+def on_one_call(oracle: Oracle, case: Case, turn: int) -> str:
+    """Wrong on this input, and at this turn, which brings another input if the grader draws its tests."""
     if case.name == PROGRAM:
-        opening = f"import io, sys\ngiven = sys.stdin.read()\nif given == {case.args[0]!r}: sys.exit(print(7919))\n"
-        return f"{opening}sys.stdin = io.TextIOWrapper(io.BytesIO(given.encode()))\n{oracle.source}"
+        return _ON_ONE_RUN.format(given=case.args[0], source=oracle.source, line=-bool(turn))
     function = oracle.functions[case.name]
     given = "".join(f"{parameter.arg}, " for parameter in function.args.args[: len(case.args)])
-    chosen = f"({given}) == {case.args!r}"
-    if turn < 0:
-        return wrapped(oracle.source, function, f"return 7919 if {chosen} else {{call}}")
-    body = f"_turns.append(1)\nreturn 7919 if len(_turns) == {turn + 1} or {chosen} else {{call}}"
+    body = f"_turns.append(1)\nreturn 7919 if len(_turns) == {turn + 1} or ({given}) == {case.args!r} else {{call}}"
     return wrapped(oracle.source, function, body) + "\n_turns = []\n"

@@ -15,6 +15,7 @@ _INTERPRETERS = {
     "octo": r"\bocto\b|xo-?chip",
 }
 _ANY = r"\b(any|either|whichever|every|all)\b[^.]{0,50}(convention|quirk|profile|interpret|reading|variant|behaviou?r)"
+NEEDS_INPUT = r"(?<!no key )(?<!no keys )(press|\bheld)|poke|seed"
 _OWN_RULE = r"\bshifts?\b|\bwraps?\b|\bclip|8xy[1236e]|fx[56]5|bnnn|bxnn"
 _QUIRK_RULE = rf"quirk|convention|original|modern|{_OWN_RULE}"
 
@@ -87,7 +88,7 @@ class Conventions:
         )
         drawn = [tuple(map(tuple, result.frame.tolist())) for result in results]
         self.halts = drawn[0] == drawn[-1] and not results[0].fault
-        if len(open_to) == 1 and not wording.says(rf"{_OWN_RULE}|except|\bbut\b|(?<!no key )press|\bheld|poke"):
+        if len(open_to) == 1 and not wording.says(rf"{_OWN_RULE}|except|\bbut\b|{NEEDS_INPUT}"):
             self.pinned = open_to[0]
         for at, frame in enumerate(drawn[:-1]):
             if at < len(open_to) and not results[at].fault:

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from ams.audit.answers import tricks
 from ams.audit.findings import Hole, Probe, Verdict, right, unsure, wrong
-from ams.audit.frames.conventions import Conventions
+from ams.audit.frames.conventions import NEEDS_INPUT, Conventions
 from ams.audit.frames.pictures import Frame, Picture, read_picture
 from ams.audit.source import GraderSource
 from ams.audit.wording import Wording
@@ -142,7 +142,7 @@ class FrameExaminer:
         """Whether the program found is the one meant: it needs no input, and draws about as much as the reference."""
         counts = (sum(map(sum, frame)) for frame in frames)
         alike = all(len(self.lit) / 2 < count < len(self.lit) * 2 for count in counts)
-        return alike and not self.wording.says(r"press|\bheld|poke|seed")
+        return alike and not self.wording.says(NEEDS_INPUT)
 
     def _judge_misshapen(self, solution: bytes) -> Verdict:
         text, whole = solution.decode(errors="replace").strip(), self.picture.write(self.frame)
