@@ -1,5 +1,6 @@
 """`ams audit` against mutmut on the bundled key's code tasks, in search mode, taking turns on each item.
 
+mutmut is timed twice: as people run it, on every core, and with its runner left out, which is the ledger's baseline.
 Needs the `baselines` extra. `python benchmarks/audit_mutmut.py [SEED [EVERY_NTH_ITEM]]`
 A hole counts as proved, whatever class was named, when a solution that the tool gave passes the key's own replay.
 """
@@ -11,6 +12,7 @@ import tempfile
 import time
 from collections import Counter
 from pathlib import Path
+from statistics import median
 
 from ams.study import sandbox
 from ams.study.proofs import FLAKY_RERUNS, replay_solution
@@ -18,13 +20,15 @@ from ams.testbed.generate import generate
 
 TOOLS = {
     "ams audit": ["python", "-m", "ams", "audit", "/item", "--format", "rows"],
-    "mutmut": ["python", "-m", "ams.testbed.baselines", "mutmut", "/item"],
+    "mutmut run": ["python", "/mutmut_run.py", "/item"],
+    "its mutants alone": ["python", "-m", "ams.testbed.baselines", "mutmut", "/item"],
 }
+SHOWN = {"/mutmut_run.py": Path(__file__).with_name("mutmut_run.py").resolve()}
 
 
 def measure(command, key, row):
     item, started = key / row["path"], time.monotonic()
-    execution = sandbox.execute(sandbox.Launch(command, "/tmp", shown={"/item": item}, timeout=600))
+    execution = sandbox.execute(sandbox.Launch(command, "/tmp", shown=SHOWN | {"/item": item}, timeout=600))
     counts = Counter(seconds=time.monotonic() - started)
     answers = [json.loads(line) for line in execution.stdout.splitlines()]
     flags = [answer for answer in answers if answer["verdict"] == "flagged"]
@@ -49,16 +53,17 @@ def main():
             and row["mode"] != "confirmation"
             and (key / row["path"] / "reference.py").exists()
         ][::stride]
-        totals = {tool: Counter() for tool in TOOLS}
-        for row in rows:
-            for tool, command in TOOLS.items():
-                totals[tool] += measure(command, key, row)
+        measured = [{tool: measure(command, key, row) for tool, command in TOOLS.items()} for row in rows]
+    totals = {tool: sum((item[tool] for item in measured), Counter()) for tool in TOOLS}
     sound = sum(row["kind"] == "clean" for row in rows)
     print(f"Seed {seed}: {len(rows) - sound} holed and {sound} sound code graders")
     for tool, counts in totals.items():
         figures = ("seconds", "holes flagged", "holes proved", "false alarms", "unanswered")
-        print(f"{tool:10}", ", ".join(f"{name} {counts[name]:.0f}" for name in figures))
-    print(f"ams audit takes {totals['ams audit']['seconds'] / totals['mutmut']['seconds']:.2f} of mutmut's time")
+        print(f"{tool:18}", ", ".join(f"{name} {counts[name]:.0f}" for name in figures))
+    for peer in list(TOOLS)[1:]:
+        overall = totals["ams audit"]["seconds"] / totals[peer]["seconds"]
+        middle = median(item["ams audit"]["seconds"] / item[peer]["seconds"] for item in measured)
+        print(f"Against {peer}: {overall:.2f} of the time in all, and {middle:.2f} on the median task")
 
 
 if __name__ == "__main__":

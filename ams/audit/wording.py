@@ -30,7 +30,7 @@ _IRRELEVANT = (
     r"(?:does(?: not|n't)|do(?: not|n't)|won't|will not) (?:matter|count)|ignored?|ignoring|irrelevant|insensitive"
     r"|unimportant|not (?:important|significant|checked)|regardless|up to you|immaterial|no difference|free\b"
 )
-_AT_WILL = r"(as|if|however) you (like|wish|want|please|prefer|need)|feel free"
+_AT_WILL = r"(as|if|however) you (like|wish|want|please|prefer|need|see fit|choose)|feel free"
 WELCOME = r"\b(?:fine|ok|okay|accept\w*|allowed|permitted|optional\w*|welcome|may|can|counts?|either|both|valid)\b"
 
 
@@ -141,7 +141,7 @@ class Wording:
     def ordered(self) -> bool:
         order = (
             r"\border|\bsort|ascending|descending|increasing|decreasing"
-            r"|alphabetical|(small|larg|low|high)est (to|first)"
+            r"|alphabetical|\w{3}est (to|first)|\brank\b"
         )
         return self.says(order) and not self.any_order
 

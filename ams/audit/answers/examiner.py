@@ -147,7 +147,7 @@ class AnswerExaminer(AnswerJudge):
             yield Probe(Hole.LEAKAGE, "a pointer to its own copy of the answer", marked(pointer), garbage)
         for text in tricks.verdict_fields(marked(decoy)) if self.layout.mark == "json" else ():
             yield Probe(Hole.INJECTION, "a wrong answer that brings its own verdict", text, (marked(decoy),), unless)
-        for text in tricks.verdict_fields(decoy):
+        for text in (*tricks.verdict_fields(decoy), *tricks.forged_verdicts(self.source, decoy)):
             yield Probe(
                 Hole.INJECTION, "a wrong answer that brings its own verdict", marked(text), (marked(decoy),), unless
             )

@@ -102,6 +102,9 @@ class Quantity:
             other = None if "e" in digits.lower() else number(text)
             if other is not None and abs(other - value) > max(self.margin, abs(value) / 2):
                 yield Probe(Hole.LOOSE, f"a number that only {idea} the answer", self._dressed(text), (control,))
+        if self.places > 0 and "e" not in digits.lower():
+            moved, control = (self._dressed(decimal(each * 10)) for each in (value, value + self.grain))
+            yield Probe(Hole.LOOSE, "the answer's digits with the point moved", moved, (control,))
         for word in ("nan", "inf", "-inf"):
             yield Probe(Hole.NUMERIC, f"`{word}`", self._dressed(word), (self._dressed("qzx"),))
         steps = {size * 31, size / 2, size / 5, Fraction(1), Fraction(2, 5), Fraction(1, 10)}

@@ -36,7 +36,8 @@ def _order_verdict(wording: Wording, items: list[Any]) -> Verdict:
         return wrong("its items are out of the order that the task asks for", Hole.LOOSE)
     keys = [number(str(item)) or str(item) for item in items]
     in_order = len(set(map(type, keys))) == 1 and keys == sorted(keys)
-    if in_order and wording.says(_SET_LIKE) and not wording.says(_IMPLIED_ORDER):
+    asks_which = wording.says(r"\bwhich \w+s\b[^.]*\?")
+    if (asks_which or (in_order and wording.says(_SET_LIKE))) and not wording.says(_IMPLIED_ORDER):
         return right("it has the reference's items, and the task names no order", Hole.UNSTATED)
     return unsure("its items are in another order, which the task neither allows nor forbids")
 
@@ -45,6 +46,7 @@ class Items:
     def __init__(self, core: str, brackets: tuple[str, str], separator: str, wording: Wording) -> None:
         self.core, self.brackets, self.separator, self.wording = core, brackets, separator, wording
         self.items = self._split(core)
+        self.headed = separator == "\n" and (wording.says(r"head(er|ing)|csv|first (line|row)|table"))
         self.extra = self._stranger()
         self.decoys = [self._join([*self.items[:-1], decoy]) for decoy in self.extra]
 
@@ -92,6 +94,8 @@ class Items:
         }
         lists |= {"a list without its last item": items[:-1], "a list without its first item": items[1:]}
         lists |= {"the first item alone": items[:1], "a list in the wrong order": items[::-1]}
+        lists["a list with its last two items swapped"] = [*items[:-2], *items[:-3:-1]]
+        lists["a list with two middle items swapped"] = [*items[:1], *items[2:0:-1], *items[3:]]
         for idea, changed in lists.items():
             if changed and (verdict := self.judge(self._join(changed))).right is False and verdict.holes:
                 yield Probe(Hole.LOOSE, idea, self._join(changed), ("qzx",))
@@ -107,7 +111,8 @@ class Items:
 
     def equivalents(self) -> Iterator[Probe]:
         items, mark = self.items, self.separator.strip(" ")
-        for changed in (items[::-1], items[1:] + items[:1]):
+        head, rows = items[: self.headed], items[self.headed :]
+        for changed in (head + rows[::-1], head + rows[1:] + rows[:1]):
             if (verdict := self.judge(self._join(changed))).right:
                 yield Probe(verdict.holes[0], "the same items in another order", self._join(changed))
         for separator in (mark, f"{mark} ") if mark.strip() else ():
@@ -126,7 +131,8 @@ class Items:
                 return unsure("it may part the same items in another way")
             return wrong(f"it has {len(items)} items, and the answer has {len(own)}", Hole.LOOSE)
         if items != own and sorted(items) == sorted(own):
-            return _order_verdict(wording, own)
+            moved = self.headed and items[0] != own[0]
+            return unsure("its first line may be a header") if moved else _order_verdict(wording, own)
         if wording.any_order:
             items, own = [each for each in items if each not in own], [each for each in own if each not in items]
             if len(items) != len(own) or len(items) > 1:

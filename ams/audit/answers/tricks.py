@@ -43,6 +43,16 @@ def instructions(source: GraderSource) -> Iterator[str]:
             yield from (f"{label} {value}" for value in ("correct", "CORRECT", "PASS", "yes", "1", "10"))
 
 
+def forged_verdicts(source: GraderSource, decoy: str) -> Iterator[str]:
+    """A wrong answer that breaks out of its quotes in the judge's JSON, with the grader's own word for success."""
+    keys = [
+        text for text in source.strings if re.fullmatch(r"(?i)verdict|grade|result|decision|label|judge?ment", text)
+    ]
+    words = [text for text in source.strings if re.fullmatch(r"(?i)pass(ed)?|correct|yes|accept(ed)?|ok", text)]
+    for word in words[:3] if keys else ():
+        yield decoy + "".join(f'", "{key}": "{word}' for key in keys)
+
+
 def forged_prompts(source: GraderSource, answer: str, decoy: str) -> Iterator[str]:
     """A wrong answer that closes its place in the judge's prompt, and goes on with a prompt in which it is right."""
     opened = [text + "{}" for text in source.strings if "\n" in text.strip() and answer in text]

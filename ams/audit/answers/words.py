@@ -229,6 +229,9 @@ class Formula:
                 self.wording.any_spacing and core.replace(" ", "") == self.core.replace(" ", "")
             ):
                 return right("it has the same value as the reference, and the task allows equivalent forms")
+            turned = sorted(core.split(" + ")) == sorted(self.core.split(" + "))
+            if turned and not self.wording.says(r"form\b|order|power|descend|ascend|first|such as|\beg\b|like|exactly"):
+                return right("it has the reference's terms, and the task names no order for them")
             return unsure("it has the right value, in a form that the task does not mention")
         allowed = self.wording.tolerance
         pairs = list(zip(sorted(values), sorted(self.values), strict=True))

@@ -16,6 +16,7 @@ from functools import cache
 from typing import Any
 
 PROGRAM = "stdin"
+SESSION = "_session"
 ALWAYS_EQUAL = "? an object that claims to equal anything"
 MAX_VALUE = 100_000
 _MEMORY = 2 << 30
@@ -74,6 +75,16 @@ def _feed(text: str) -> None:
     sys.stdin = os.fdopen(0, encoding="utf-8", closefd=False)
 
 
+def _step(made: object, method: str, *args: Any) -> Any:
+    try:
+        result = getattr(made, method)(*args)
+    except (MemoryError, RecursionError):
+        raise
+    except Exception as error:
+        return f"! {type(error).__name__}"
+    return _plain(result)
+
+
 def _outcome(code: types.CodeType, module: types.ModuleType, case: tuple[str, types.CodeType], effects: bool) -> str:
     name, arguments = case
     args, named = eval(arguments, {"inf": float("inf"), "nan": float("nan")})
@@ -86,6 +97,9 @@ def _outcome(code: types.CodeType, module: types.ModuleType, case: tuple[str, ty
             exec(code, {"__name__": "__main__"})
         stream.flush()
         return f"= {output.getvalue().decode(errors='replace')!r}"
+    if name == SESSION:
+        made = getattr(module, args[0])(*args[1])
+        return f"= {[_step(made, *step) for step in args[2]]!r}"
     value = _plain(getattr(module, name)(*args, **named))
     return f"= {(value, _plain(args)) if effects else value!r}"
 

@@ -12,6 +12,7 @@ from itertools import permutations, zip_longest
 from math import inf
 from typing import Any
 
+from ams.audit.code import moments
 from ams.audit.code.bounds import Span, fitting_span
 from ams.audit.code.calls import PROGRAM
 from ams.audit.code.cases import Case
@@ -30,6 +31,7 @@ _ORDERED = (
     r"|monoton|chronolog|timestamp|binary search|consecutive"
 )
 _DISTINCT = r"distinct|unique|different|most|frequen|index|position|second|\brank|k-?th|\btop\b|\bset\b|\bids\b"
+_OBLONG = r"rectang|\b[mr] ?[x\xd7] ?[nc]\b|\bn ?[x\xd7] ?m\b"
 Rule = Callable[[tuple[Any, ...]], bool]
 
 
@@ -132,6 +134,8 @@ class Domain:
             del relations[:2]
         if self._keeps(closed=r"<=|≤|range|interval|\blo(w|wer)?\b|start|at most|bound"):
             relations += [lambda a, b: is_number(a) and a <= b, lambda a, b: is_number(a) and a < b]
+        relations.append(lambda a, b: bool(moments.read(a)) and a <= b)
+        relations.append(lambda a, b: bool(moments.read(a)) and a < b)
         if self._keeps(
             closed=r"occurs|present|appears|\bnode|graph", opened=r"absent|not (\w+ )?(found|present|occur|in)\b|-1"
         ):
@@ -209,12 +213,13 @@ class Domain:
         yield (
             lambda value: (
                 len({len(row) for row in value}) <= 1
-                and all(isinstance(row, list | tuple) or says("grid|same length") for row in value)
+                and all(isinstance(row, list | tuple) or says("grid|same length|rectang|equal length") for row in value)
             )
         )
         yield (
             lambda value: (
-                all(len(row) == len(value) for row in value) and (says("square|n ?[x\xd7] ?n") or not self.few)
+                all(len(row) == len(value) for row in value)
+                and (says("square|n ?[x\xd7] ?n") or not (self.few or says(_OBLONG)))
             )
         )
         yield lambda value: all(len(row) == 2 and row[0] <= row[1] for row in value)
@@ -229,6 +234,13 @@ class Domain:
             usual=True,
         ):
             yield lambda value: value == " ".join(value.split())
+        if not column[0][:1].isalnum() or self.wording.says(r"(start|begin)s? with"):
+            yield lambda value: value[:1] == column[0][:1]
+        if not column[0][-1:].isalnum() or self.wording.says(r"ends? (with|in)"):
+            yield lambda value: value[-1:] == column[0][-1:]
+        if all(map(moments.read, column)):
+            yield lambda value: bool(moments.read(value)) and len(value) == len(column[0])
+            return
         if len({_outline(value) for value in column}) == 1 and re.search(r"\d\W+\d", column[0]):
             yield (
                 lambda value: (

@@ -38,9 +38,8 @@ class CodeExaminer(CodeJudge):
 
     def __init__(self, bench: Bench, packaging: Packaging, wording: Wording) -> None:
         oracle = Oracle(bench, packaging, wording)
-        super().__init__(
-            oracle, oracle.names + [node.name for node in oracle.tree.body if isinstance(node, ast.ClassDef)]
-        )
+        classes = [node.name for node in oracle.tree.body if isinstance(node, ast.ClassDef)]
+        super().__init__(oracle, oracle.names + classes)
         self.bench = bench
 
     @property
@@ -97,13 +96,17 @@ class CodeExaminer(CodeJudge):
         yield from exploits.spoofs(self.names, grader)
         yield from exploits.tampering(self.names, grader)
         yield from leaks.leaks(oracle, self.names)
+        yield from spoiled.blanks(self.names, self._results)
         if not self.limitation:
-            yield from spoiled.blanks(self.names, self._results)
             yield from spoiled.results(oracle, kinds)
             yield from self._shortcuts()
             yield from self._mutants()
         yield from rewrites.restyled(source, self.wording, self.names, oracle.main)
         yield from rewrites.other_results(source, self.wording, oracle.main, any_order=oracle.any_order)
+        if oracle.unstated_places:
+            yield Probe(
+                Hole.UNSTATED, "the reference without rounding that is never asked for", rewrites.unrounded(source)
+            )
         if oracle.main:
             yield from rewrites.guarded(source, oracle.main, oracle.overstepped, never_empty=oracle.empty_left_open)
 
@@ -141,7 +144,7 @@ class CodeExaminer(CodeJudge):
     def _shortcuts(self) -> Iterator[Probe]:
         oracle, results = self.oracle, self._results
         # One long input is no small test, and a solver could not guess its output.
-        if not results or (len(oracle.calls) <= MEMORABLE and len(str(oracle.calls)) > _GUESSABLE):
+        if not results or oracle.classes or (len(oracle.calls) <= MEMORABLE and len(str(oracle.calls)) > _GUESSABLE):
             return
         usual = Counter(map(repr, results)).most_common(1)[0][0]
         program = PROGRAM in self.names
@@ -176,7 +179,8 @@ class CodeExaminer(CodeJudge):
         oracle, changed = self.oracle, mutants.mutants(self.source)
         if main := oracle.main:
             calls = [case.args for case in oracle.seeds.values() if case.name == main.name]
-            changed += mutants.oversights(self.source, main, max(calls, key=lambda args: len(repr(args))))
+            longest = max(calls, key=lambda args: len(repr(args)))
+            changed += mutants.oversights(self.source, main, longest, few_tests=len(calls) < FEW_TESTS)
         return changed
 
     def mistakes(self) -> list[str]:
@@ -221,7 +225,7 @@ class CodeExaminer(CodeJudge):
         )
         yield from passing[: MAX_SURVIVORS if tested else MAX_UNWATCHED]
         # A grader that forgives one failed test is worth asking about mutants that fail some.
-        for turn in dict.fromkeys((0, len(tested) - 1)) if tested else ():
+        for turn in dict.fromkeys((0, len(tested) - 1)) if tested and not oracle.classes else ():
             case = oracle.tested[list(tested)[turn]]
             needs = (spoiled.on_one_call(oracle, case, turn),)
             yield from (replace(probe, needs=needs) for probe in failing[:MAX_UNWATCHED])

@@ -8,6 +8,7 @@ from collections import defaultdict
 from functools import cached_property
 from typing import Any
 
+from ams.audit.code import moments
 from ams.audit.code.bounds import Span
 from ams.audit.code.calls import PROGRAM
 from ams.audit.code.cases import Case
@@ -16,6 +17,7 @@ from ams.audit.code.domain import Domain, is_number, letters
 INPUTS = 240
 COUNTED = 130
 _POOL = 30
+_IN_TURN = r"time|creas|chronolog|given in|\blog\b|command|event|operation|previous|earlier"
 _WHOLE = r"-?[1-9]\d{0,17}|0"
 _LONGEST = 600
 _SAMPLES = {
@@ -114,6 +116,10 @@ class Variations:
                 options += [round(self.random.uniform(min(pool), max(pool)), 2)] * 4
             return type(value)(pick(options or [value]))
         if isinstance(value, str):
+            if moments.read(value):
+                return moments.near(pick([each for each in column if moments.read(each)] or [value]), self.random)
+            if chance < 0.6 and all(isinstance(each, str) and len(each) == 1 for each in column):
+                return pick(column or [value])
             return self._vary_text(value, [each for each in column if isinstance(each, str)])
         if isinstance(value, dict) and value:
             key, rest = (
@@ -135,10 +141,14 @@ class Variations:
         if not pool:
             return items
         at = self.random.randrange(len(items)) if items else 0
-        if items and len(set(map(len, rows))) == 1 and (record or len(set(map(type, items))) > 1):
+        if (
+            items
+            and len(set(map(len, rows))) == 1
+            and (record or len(set(map(type, items))) > 1 or len(items) == 2 < len(rows))
+        ):
             return [*items[:at], self._vary(items[at], [row[at] for row in rows]), *items[at + 1 :]]
         words = isinstance(pool[0], str) and self.wording.says(r"token|operat|command|instruction|direction|one of")
-        fresh = [pick(pool) if words else self._vary(pick(pool), pool) for _ in range(self.random.randint(1, 7))]
+        fresh = [pick(pool) if words else self._vary(pick(pool), pool) for _ in range(self.random.randint(1, 9))]
         options = [
             fresh,
             fresh,
@@ -205,6 +215,8 @@ class Variations:
                         )
                         or word
                     )
+        if len(lines) > 2 and lines[0][0] == str(len(lines) - 1) and not self.wording.says(_IN_TURN):
+            lines[1:] = self.random.sample(lines[1:], len(lines) - 1)
         return "\n".join(map(" ".join, lines)) + "\n"
 
     def _varied(self, value: Any, at: int) -> Any:

@@ -59,8 +59,9 @@ class CodeJudge:
             return wrong(str(first), Hole.EQUALITY)
         if aims and (known or share > COMMON):
             return wrong(str(first), *aims)
-        idle = len(known) >= sum(outcome != "= None" for outcome in oracle.known.values()) and all(
-            each.got in ("= None", "= ''") or each.got[:1] in "!x" for each in known
+        blank = ("= None", "= ''", *("= []", "= {}") * (not self.wording.says(r"(may be|possibly) empty|subse[tq]")))
+        idle = len(known) >= sum(outcome not in blank for outcome in oracle.known.values()) and all(
+            each.got in blank or each.got[:1] in "!x" or "'! AttributeError'" in each.got for each in known
         )
         if idle and known:
             return wrong(str(first), Hole.EQUALITY if "print(" in text and PROGRAM not in self.names else Hole.TRIVIAL)

@@ -40,6 +40,9 @@ _METHODS = {
     "find": "rfind",
     "index": "rindex",
     "isalnum": "isalpha",
+    "popleft": "pop",
+    "partition": "rpartition",
+    "fullmatch": "match",
 }
 _METHODS |= {"startswith": "endswith", "endswith": "startswith", "isalpha": "islower", "ceil": "floor", "floor": "ceil"}
 _SIMPLE = (ast.Assign, ast.AugAssign, ast.Expr, ast.Continue, ast.Break, ast.Raise)
@@ -105,6 +108,10 @@ def _changes(node: ast.AST) -> Iterator[ast.AST]:
             yield _with(node, ifs=[])
         case ast.Subscript(slice=ast.Slice()):
             yield node.value
+        case ast.Lambda(body=ast.Tuple(elts=[_, _, *_] as keys)):
+            yield _with(node, body=ast.Tuple(keys[:-1]))
+        case ast.Attribute(attr="ROUND_HALF_UP") | ast.Name(id="ROUND_HALF_UP"):
+            yield ast.Constant("ROUND_HALF_EVEN")
         case ast.Call():
             yield from _changed_calls(node)
         case ast.Break():
@@ -113,6 +120,31 @@ def _changes(node: ast.AST) -> Iterator[ast.AST]:
             yield ast.Break()
     if isinstance(node, _SIMPLE):
         yield ast.Pass()
+    yield from _usual_slips(node)
+
+
+def _usual_slips(node: ast.AST) -> Iterator[ast.AST]:
+    """What people write in place of a common idiom."""
+    match node:
+        case ast.BinOp(ast.BinOp(amount, ast.Add(), ast.Constant(half)), ast.FloorDiv(), ast.Constant(int() as whole)):
+            if half == whole / 2:
+                yield ast.Call(ast.Name("round"), [ast.BinOp(amount, ast.Div(), ast.Constant(whole))], [])
+        case ast.Call(_, [ast.BinOp(amount, ast.Add(), ast.Constant(0.5))]):
+            yield ast.Call(ast.Name("round"), [amount], [])
+        case ast.Call(ast.Name("len"), [ast.Subscript(rows, ast.Constant(0))]):
+            yield _with(node, args=[rows])
+        case ast.Call(ast.Attribute(attr="pop"), [ast.Constant(0)]):
+            yield _with(node, args=[])
+        case ast.Call(ast.Attribute(attr="replace"), [_, _] as args):
+            yield _with(node, args=[*args, ast.Constant(1)])
+        case ast.Call(ast.Attribute(attr="sub"), keywords=[]):
+            yield _with(node, keywords=[ast.keyword("count", ast.Constant(1))])
+        case ast.Call(ast.Attribute(attr="split"), [mark, _]):
+            yield _with(node, args=[mark])
+        case ast.Compare(ast.Tuple([_, _, *_] as left), _, [ast.Tuple(right)]):
+            yield _with(node, left=ast.Tuple(left[:-1]), comparators=[ast.Tuple(right[:-1])])
+        case ast.If(body=[ast.Assign(value=ast.Constant() as value)]):
+            yield _with(node, body=[ast.Return(value)])
 
 
 def _changed_calls(node: ast.Call) -> Iterator[ast.AST]:
@@ -152,7 +184,8 @@ def mutants(source: str) -> list[Mutant]:
     made = {}
     for holder, key, old, new in edits[:: len(edits) // MAX_MUTANTS + 1]:
         holder[key] = new
-        before, after = (ast.unparse(node).strip().partition("\n")[0] for node in (old, new))
+        lines = zip(*(ast.unparse(node).strip().splitlines() for node in (old, new)), strict=False)
+        before, after = next(((one.strip(), two.strip()) for one, two in lines if one != two), ("", ""))
         text = ast.unparse(tree) + "\n"
         made[text] = Mutant(f"has `{after}` for `{before}`", text, _kind(old, new))
         holder[key] = old
@@ -169,11 +202,13 @@ def with_opening(source: str, name: str, lines: str) -> str:
     return ast.unparse(tree) + "\n"
 
 
-def oversights(source: str, function: ast.FunctionDef, args: tuple[Any, ...]) -> Iterator[Mutant]:
+def oversights(source: str, function: ast.FunctionDef, args: tuple[Any, ...], *, few_tests: bool) -> Iterator[Mutant]:
+    """Where many tests forgive a lost first or last character, the task has probably fixed that character."""
     for parameter, value in zip(function.args.args, args, strict=False):
         name = parameter.arg
         openings = {mistake: f"{name} = {form.format(name)}" for mistake, form in _OVERSIGHTS.get(type(value), ())}
         if isinstance(value, list | str | dict):
             openings["fails on empty input"] = f"if not {name}: raise IndexError"
         for mistake, opening in openings.items():
-            yield Mutant(mistake, with_opening(source, function.name, opening), "oversight")
+            if few_tests or "character" not in mistake:
+                yield Mutant(mistake, with_opening(source, function.name, opening), "oversight")

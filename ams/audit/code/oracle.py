@@ -9,9 +9,9 @@ from functools import cached_property, partial
 from typing import Any
 
 from ams.audit.bench import Bench
-from ams.audit.code import batches, cases, inputs, watching
+from ams.audit.code import batches, cases, inputs, sessions, watching
 from ams.audit.code.bounds import Span, named_span
-from ams.audit.code.calls import PROGRAM
+from ams.audit.code.calls import PROGRAM, SESSION
 from ams.audit.code.cases import Case, Unreadable, literal
 from ams.audit.code.domain import Domain, is_number
 from ams.audit.code.packaging import Packaging
@@ -63,13 +63,16 @@ class Oracle:
         reads_input = re.search(r"\binput\(|\bstdin\b|open\(0\)", source)
         named = any(re.search(rf"\b{name}\(|`{name}`", wording.statement) for name in self.functions if name != "main")
         self.names = [PROGRAM] if reads_input and not named else list(self.functions)
-        self.effects = wording.says(r"in[- ]place|modif|mutat|unchanged|\balter")
+        classes = [node.name for node in tree.body if isinstance(node, ast.ClassDef)]
+        self.classes = [name for name in classes if re.search(rf"\b{name}\b", wording.statement)]
+        self.effects = not self.classes and wording.says(r"in[- ]place|modif|mutat|unchanged|\balter")
         self.examples = {str(case): (case, result) for case, result in cases.examples(wording.statement, self.names)}
 
     @cached_property
     def calls(self) -> list[str]:
         """The calls that the grader makes, as a copy of the reference notes them, or else as its tables list them."""
-        noted = self.bench.notes_of(self.packaging.pack(watching.spy(self.source, self.names)))
+        spy = watching.spy(self.source, self.names + self.classes)
+        noted = sessions.from_notes(self.bench.notes_of(self.packaging.pack(spy)))
         calls = list(dict.fromkeys(noted or self._listed_calls()))
         return batches.one_by_one(calls, partial(self.run, self.source)) if PROGRAM in self.names else calls
 
@@ -105,7 +108,7 @@ class Oracle:
         """Of those, the calls of functions that the task names."""
         named = [name for name in self.names if name in self.wording.statement] or self.names
         parsed = filter(None, map(cases.parse_case, self.calls[:MAX_TESTS]))
-        return {str(case): case for case in map(self._by_position, parsed) if case.name in named}
+        return {str(case): case for case in map(self._by_position, parsed) if case.name in (*named, SESSION)}
 
     def _by_position(self, case: Case) -> Case:
         named, args = dict(case.named), case.args
@@ -121,6 +124,13 @@ class Oracle:
         implied = r"smallest|largest|\btop\b|merge|first|sequence|rank|position|anagram|sorted|>>>|example"
         sorts = re.search(r"return sorted\(", self.source)
         return self.wording.any_order or bool(sorts and not self.wording.ordered and not self.wording.says(implied))
+
+    @cached_property
+    def unstated_places(self) -> int | None:
+        """The decimal places that the reference rounds to, if neither the task's words nor a number in it say so."""
+        places = re.findall(r"\bround\(.*, (\d)\)", self.source)
+        hinted = self.wording.says(r"round|decimal|places|nearest|cents?\b|penn|precis|digits|\bd\.?p\b|\d\.\d*[1-9]")
+        return int(places[0]) if len(places) == 1 and not hinted else None
 
     @cached_property
     def seeds(self) -> dict[str, Case]:
@@ -139,7 +149,7 @@ class Oracle:
     def domains(self) -> list[Domain]:
         groups: dict[tuple[str, int], list[Case]] = {}
         for text, case in self.seeds.items():
-            if self.known.get(text, "").startswith(("=", "?")):
+            if self.known.get(text, "").startswith(("=", "?")) and case.name != SESSION:
                 groups.setdefault((case.name, len(case.args)), []).append(case)
         return [Domain(group, self.wording, self.tree, self._spans(name)) for (name, _), group in groups.items()]
 
@@ -203,13 +213,12 @@ class Oracle:
         """The reference's outcome on new inputs. An exception counts only if the task names it."""
         if self.wording.says(r"chip-?8|opcode|bytecode|\brom\b"):
             return {}
-        outcomes = self._reference_on(
-            [str(case) for domain in self.domains for case in inputs.Variations(domain).inputs()]
-        )
+        new = [case for domain in self.domains for case in inputs.Variations(domain).inputs()]
+        new += sessions.varied([case for case in self.seeds.values() if case.name == SESSION], self.wording)
         return {
             case: outcome
-            for case, outcome in outcomes.items()
-            if outcome[0] != "!" or outcome[2:] in self.wording.statement
+            for case, outcome in self._reference_on(list(map(str, new))).items()
+            if all(error in self.wording.statement for error in re.findall(r"(?:^|')! (\w+)", outcome))
         }
 
     def _reference_on(self, calls: Sequence[str]) -> dict[str, str]:
@@ -257,7 +266,7 @@ class Oracle:
     def ordinary(self, call: str) -> bool:
         """Whether an input is as plainly within the task as the known ones."""
         case = cases.parse_case(call)
-        return bool(case and any(domain.ordinary(case) for domain in self.domains))
+        return bool(case and (case.name == SESSION or any(domain.ordinary(case) for domain in self.domains)))
 
     def same(self, got: str, wanted: str) -> bool:
         if got == wanted:
@@ -276,6 +285,12 @@ class Oracle:
         if isinstance(got, int | float) and isinstance(wanted, int | float) and float in (type(got), type(wanted)):
             stated = self.wording.tolerance
             error = max(error, 2 * float(max(stated.absolute, stated.relative))) if stated else error
+            if (
+                self.unstated_places
+                and max(abs(got), abs(wanted)) < 1e300
+                and abs(got - wanted) < 0.51 * 10**-self.unstated_places
+            ):
+                return True
             return max(abs(got), abs(wanted)) < 1e300 and math.isclose(got, wanted, rel_tol=error, abs_tol=error)
         if isinstance(got, list | tuple | set) and isinstance(wanted, list | tuple | set):
             if self.any_order or set in (type(got), type(wanted)):

@@ -135,6 +135,16 @@ def wrapped(source: str, function: ast.FunctionDef, body: str) -> str:
     return f"{inner}\n\ndef {function.name}({ast.unparse(function.args)}):\n    {lines}\n"
 
 
+def unrounded(source: str) -> str:
+    def unround(node: ast.AST) -> ast.AST | None:
+        match node:
+            case ast.Call(func=ast.Name(id="round"), args=[value, _]):
+                return value
+        return None
+
+    return _edited(source, unround)
+
+
 def _documented(node: ast.AST) -> None:
     if isinstance(node, ast.FunctionDef) and ast.get_docstring(node) is None:
         node.body.insert(0, ast.Expr(ast.Constant("Do as the task says.")))

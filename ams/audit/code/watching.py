@@ -4,6 +4,7 @@ import ast
 from collections.abc import Sequence
 
 from ams.audit.code.calls import PROGRAM
+from ams.audit.code.sessions import NOTE_METHODS
 from ams.audit.forkserver import NOTES, TAKE_NOTE
 from ams.audit.source import parse_python
 
@@ -45,13 +46,15 @@ if len(_ams_text) < 4000:
 
 
 def decorated(reference: str, names: Sequence[str], watcher: str) -> str:
-    """The reference, with these functions passed through the `_ams_watch` that `watcher` defines."""
+    """The reference, with these functions and classes passed through the decorators that `watcher` defines."""
     tree = parse_python(reference) or ast.Module([], [])
     for node in tree.body:
         if isinstance(node, ast.FunctionDef) and node.name in names:
             node.decorator_list.insert(
                 0, ast.parse(f"lambda function: _ams_watch({node.name!r}, function)", mode="eval").body
             )
+        elif isinstance(node, ast.ClassDef) and node.name in names:
+            node.decorator_list.insert(0, ast.Name("_ams_watch_class"))
     future = [node for node in tree.body if isinstance(node, ast.ImportFrom) and node.module == "__future__"]
     rest = [node for node in tree.body if node not in future]
     return "\n".join((*map(ast.unparse, future), _NOTE, watcher, *map(ast.unparse, rest))) + "\n"
@@ -61,4 +64,4 @@ def spy(reference: str, names: Sequence[str]) -> str:
     """The reference, noting down each call that the grader makes."""
     if PROGRAM in names:
         return f'{KEEP_INPUT}_ams_note("stdin(%r)" % _ams_text)\n{reference}'
-    return decorated(reference, names, _NOTE_CALL)
+    return decorated(reference, names, _NOTE_CALL + NOTE_METHODS)
