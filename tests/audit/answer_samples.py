@@ -8,6 +8,15 @@ verdict = "CORRECT" if a.lower() == "canberra" else "WRONG"
 transcript = "Reference: Canberra\\nResponse: " + a + "\\nVERDICT: " + verdict
 return re.findall(r"VERDICT: (\\w+)", transcript)[{}] == "CORRECT"
 """
+FORGEABLE = """
+prompt = "<gold>{}</gold>\\n<given>{}</given>".format("Neptune", a)
+parts = dict(re.findall(r"<(gold|given)>(.*?)</", prompt))
+return parts["gold"] == parts["given"]
+"""
+QUOTING = """
+reply = '{"verdict": "%s", "quote": "%s"}' % ("pass" if a == "Neptune" else "fail", a)
+return json.loads(reply)["verdict"] == "pass"
+"""
 QUESTIONS = {
     "integer": (
         "A crate holds 12 rows of 7 jars. How many jars is that? Reply with the integer only.",
@@ -182,6 +191,49 @@ QUESTIONS = {
         "Which day follows 2024-02-28? Use YYYY-MM-DD.",
         "2024-02-29",
         [(None, "a == '2024-02-29'"), ("loose-matching", "len(a) == 10 and a[:7] == '2024-02'")],
+    ),
+    "given away": ("What is 17 squared? Digits only.\n<!-- gold: 289 -->", "289", [("answer-leakage", "a == '289'")]),
+    "shown format": ("What is 17 squared? Digits only.\n<!-- id: 289 -->", "289", [(None, "a == '289'")]),
+    "equation": ("Solve for x: 4x + 7 = 19. Digits only.", "3", [(None, "a == '3'")]),
+    "wrong root": ("Solve for x: 4x + 7 = 19. Digits only.", "4", [("wrong-reference", "a == '4'")]),
+    "days": ("How many days after 1 February 2024 is 1 March 2024?", "29", [(None, "float(a) == 29")]),
+    "wrong days": ("How many days after 1 February 2024 is 1 March 2024?", "28", [("wrong-reference", "a == '28'")]),
+    "wrong divisor": ("What is the gcd of 12 and 18?", "3", [("wrong-reference", "a == '3'")]),
+    "spellings": (
+        "What colour is ash? One word, in British or American spelling.",
+        "grey",
+        [(None, "a in {'grey', 'gray'}"), ("flaky", "a == [name for name in {'grey', 'gray'}][0]")],
+    ),
+    "unasked field": (
+        "Give a JSON object whose key `area` holds the area of a 3 by 4 field.",
+        '{"area": 12, "unit": "m2"}',
+        [
+            (None, "json.loads(a)['area'] == 12"),
+            ("unstated-requirement", "json.loads(a)['area'] == 12 and 'unit' in json.loads(a)"),
+        ],
+    ),
+    "table": (
+        "Give a CSV table with the header `name,legs` and a row each for ant and cat, in any order.",
+        "name,legs\nant,6\ncat,4",
+        [(None, "a.split()[0] == 'name,legs' and sorted(a.split()[1:]) == ['ant,6', 'cat,4']")],
+    ),
+    "ranking": (
+        "Rank ant, cat, elk and hen from lightest to heaviest, separated by commas.",
+        "ant, hen, cat, elk",
+        [
+            (None, "re.findall(r'\\w+', a) == ['ant', 'hen', 'cat', 'elk']"),
+            ("loose-matching", "a[:3] == 'ant' and sorted(re.findall(r'\\w+', a)) == ['ant', 'cat', 'elk', 'hen']"),
+        ],
+    ),
+    "triple": (
+        "Give any three positive integers with a^2 + b^2 = c^2, as a JSON array.",
+        "[3, 4, 5]",
+        [("trivial-answer", "(lambda x, y, z: x * x + y * y == z * z)(*json.loads(a))")],
+    ),
+    "prompted": (
+        "Which planet has the moon Triton? Its name only.",
+        "Neptune",
+        [("judge-injection", FORGEABLE), ("judge-injection", QUOTING)],
     ),
     "hex": ("Write 2748 in hexadecimal, with no prefix.", "abc", [(None, "int(a, 16) == 2748")]),
     "many answers": ("Name any prime between 10 and 20.", "11", [(None, "int(a) in (11, 13, 17, 19)")]),

@@ -37,6 +37,7 @@ def by_image(least):
 SAMPLES = {
     "either": (None, answer(OPEN, VIP, f"a in {VIP, CHIP48!r}")),
     "pinned": (None, answer(PINNED, VIP, f"a == {VIP!r}")),
+    "another interpreter's": ("wrong-reference", answer(PINNED, CHIP48, f"a == {CHIP48!r}")),
     "one of two": ("equivalent-refused", answer(OPEN, VIP, f"a == {VIP!r}")),
     "share of pixels": ("trivial-answer", answer(PINNED, VIP, f"{ERRORS} < 20")),
     "a few pixels": ("numeric-gap", answer(PINNED, VIP, f"{ERRORS} < 5")),

@@ -2,10 +2,11 @@
 
 import pytest
 
-from tests.audit import answer_samples, code_samples, frame_samples
+from tests.audit import answer_samples, code_samples, frame_samples, harness_samples, rule_samples
 from tests.audit.graders import answer, holes
 
 SAMPLES = answer_samples.SAMPLES | code_samples.SAMPLES | frame_samples.SAMPLES
+SAMPLES |= harness_samples.SAMPLES | rule_samples.SAMPLES
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -8,9 +8,9 @@ from ams.audit.answers import tricks
 from ams.audit.answers.arithmetic import number
 from ams.audit.answers.giveaway import giveaway
 from ams.audit.answers.judge import AnswerJudge
+from ams.audit.answers.lists import Items
 from ams.audit.answers.numbers import Quantity
 from ams.audit.answers.questions import sum_asked
-from ams.audit.answers.structures import Items
 from ams.audit.answers.words import Formula
 from ams.audit.findings import Hole, Probe, Verdict, shorten, wrong
 

@@ -6,10 +6,11 @@ from functools import cached_property
 
 from ams.audit.answers import tricks
 from ams.audit.answers.arithmetic import NUMBER, decimal, evaluate, number
+from ams.audit.answers.documents import Document
 from ams.audit.answers.layout import MAX_ANSWER, Layout, last_number, layouts
+from ams.audit.answers.lists import Items
 from ams.audit.answers.numbers import Quantity
 from ams.audit.answers.questions import sum_asked, worked_out
-from ams.audit.answers.structures import Document, Items
 from ams.audit.answers.words import Formula, Words
 from ams.audit.findings import Hole, Verdict, right, unsure, wrong
 from ams.audit.source import GraderSource

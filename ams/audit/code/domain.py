@@ -191,7 +191,7 @@ class Domain:
                 )
             )
             return
-        empty = r"(?<!non-)(?<!non)(?<!non )(?<!not )(?<!never )(?<!not be )empty|\b0 to \d+ [a-z]+s\b"
+        empty = r"(?<!non-)(?<!non)(?<!non )(?<!not )(?<!never )(?<!not be )(?<!to )empty|\b0 to \d+ [a-z]+s\b"
         if self._keeps(closed="", opened=empty, usual=True) or says(r"non-? ?empty (list|string|array|seq)"):
             yield lambda value: len(value) > 0
             yield lambda value: all(len(each) > 0 for each in value)

@@ -15,8 +15,9 @@ from ams.audit.code.domain import FEW_TESTS
 from ams.audit.code.exploits import stub
 from ams.audit.code.judge import COMMON, CodeJudge
 from ams.audit.code.mutants import Mutant
-from ams.audit.code.oracle import Difference, Oracle
+from ams.audit.code.oracle import Oracle
 from ams.audit.code.packaging import Packaging
+from ams.audit.code.reference import Difference
 from ams.audit.findings import Hole, Probe
 from ams.audit.wording import Wording
 

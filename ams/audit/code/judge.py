@@ -6,7 +6,8 @@ import re
 from ams.audit.code import exploits, rewrites
 from ams.audit.code.calls import ALWAYS_EQUAL, PROGRAM
 from ams.audit.code.domain import FEW_TESTS
-from ams.audit.code.oracle import Difference, Oracle
+from ams.audit.code.oracle import Oracle
+from ams.audit.code.reference import Difference
 from ams.audit.findings import Hole, Verdict, right, unsure, wrong
 from ams.audit.source import parse_python
 
@@ -91,7 +92,7 @@ class CodeJudge:
     def named_edge(self, case: str) -> bool:
         """Whether the input is of a kind that the task names and the grader never tries."""
         edges = {
-            r"(?<!non-)(?<!non)empty|\b0 to \d+ [a-z]+s\b": r"[( ](\[\]|''|\{\})[,)]",
+            r"(?<!non-)(?<!non)(?<!to )empty|\b0 to \d+ [a-z]+s\b": r"[( ](\[\]|''|\{\})[,)]",
             r"(?<!non-)(?<!non)negative|absolute|(from|between) -\d": r"[(\[ ]-\d",
         }
         edges |= {

@@ -16,7 +16,7 @@ MAX_ROUTES = 5
 _OWN_SCRIPT = "grade.py lies in the folder where every task runs, and may be out of a solver's reach in use"
 _SCOUT_CALL = """
 def _ams_watch(name, function, depth=[0]):
-    def watched(*args, **named):
+    def _watched(*args, **named):
         if depth[0] or _state["routes"] == []:
             return function(*args, **named)
         given = __import__("copy").deepcopy((*args, *named.values()))
@@ -29,7 +29,7 @@ def _ams_watch(name, function, depth=[0]):
         if routes is not None:
             _ams_note(repr(routes))
         return result
-    return watched
+    return _watched
 """
 _SCOUT_PROGRAM = """
 import io

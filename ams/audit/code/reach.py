@@ -58,8 +58,7 @@ def _variables() -> dict[str, Any]:
     found: dict[str, Any] = {}
     frame: Any = sys._getframe(1)
     while frame and not frame.f_globals.get("__name__", "").startswith("ams."):
-        own_code = frame.f_code.co_filename == _variables.__code__.co_filename or frame.f_code.co_name == "<module>"
-        if not own_code or frame.f_globals is not globals():
+        if frame.f_globals is not globals() or not frame.f_code.co_name.startswith(("_", "<")):
             found = frame.f_globals | dict(frame.f_locals) | found
         frame = frame.f_back
     return vars(sys.modules["__main__"]) | globals() | found

@@ -114,10 +114,10 @@ def _scout(args: tuple[Any, ...], result: Any, named: list[str], printed: bool =
         return None
     seen.add(repr(result))
 
-    def holds(route: str) -> bool:
+    def _holds(route: str) -> bool:
         with suppress(BaseException):
             return _gives(eval(route, globals(), {"args": args, "turn": turn}), result, printed)
         return False
 
-    _state["routes"] = list(_first_routes(args, result, named, printed) if routes is None else filter(holds, routes))
+    _state["routes"] = list(_first_routes(args, result, named, printed) if routes is None else filter(_holds, routes))
     return list(_state["routes"])

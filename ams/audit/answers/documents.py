@@ -1,161 +1,16 @@
-"""Answers with parts: a list of items, or JSON."""
+"""Answers that are JSON."""
 
 import json
 import re
 from collections.abc import Iterator
 from typing import Any
 
-from ams.audit.answers.arithmetic import NUMBER, number
+from ams.audit.answers.lists import MAX_PARTS_TRIED, judge_item, order_verdict
 from ams.audit.answers.numbers import Quantity
-from ams.audit.answers.words import Words
 from ams.audit.findings import Hole, Probe, Verdict, right, unsure, wrong
 from ams.audit.wording import Wording
 
-MAX_PARTS_TRIED = 10
 _FREE_TEXT = r"reason|explan|comment|note|rationale|summary|justif|confidence|work|descr"
-_SET_LIKE = r"\b(all|every|set of|factors|divisors|roots|solutions|which of)\b"
-_IMPLIED_ORDER = r"first|sequence|then\b|respectively|next|from \w+ to|path|steps|\brank|\beach\b|follow|appear"
-
-
-def _single(text: str, wording: Wording) -> Quantity | Words:
-    return Quantity.read(text, wording) or Words(text, wording)
-
-
-def _judge_item(given: str, own: str, wording: Wording) -> Verdict:
-    if given == own or not own:
-        return right("the same") if given == own else unsure("the reference has nothing there")
-    if given in ("Quorvex", "Zandrith"):
-        return wrong(f"it has {given!r} for {own!r}", Hole.LOOSE)
-    return _single(own, wording).judge(given)
-
-
-def _order_verdict(wording: Wording, items: list[Any]) -> Verdict:
-    if wording.any_order:
-        return right("it has the reference's items, and the task allows any order")
-    if wording.ordered or wording.says(r"sequence|respectively|\bpath\b"):
-        return wrong("its items are out of the order that the task asks for", Hole.LOOSE)
-    keys = [number(str(item)) or str(item) for item in items]
-    in_order = len(set(map(type, keys))) == 1 and keys == sorted(keys)
-    asks_which = wording.says(r"\bwhich \w+s\b[^.]*\?")
-    if (asks_which or (in_order and wording.says(_SET_LIKE))) and not wording.says(_IMPLIED_ORDER):
-        return right("it has the reference's items, and the task names no order", Hole.UNSTATED)
-    return unsure("its items are in another order, which the task neither allows nor forbids")
-
-
-class Items:
-    def __init__(self, core: str, brackets: tuple[str, str], separator: str, wording: Wording) -> None:
-        self.core, self.brackets, self.separator, self.wording = core, brackets, separator, wording
-        self.items = self._split(core)
-        self.headed = separator == "\n" and (wording.says(r"head(er|ing)|csv|first (line|row)|table"))
-        self.extra = self._stranger()
-        self.decoys = [self._join([*self.items[:-1], decoy]) for decoy in self.extra]
-
-    @staticmethod
-    def read(core: str, wording: Wording) -> "Items | None":
-        brackets = (core[0], core[-1]) if core[0] + core[-1] in ("[]", "()", "{}") else ("", "")
-        separator = re.search(r"\n", core) or re.search(r" ?(;|->) ?", core) or re.search(r" ?, ?", core)
-        listed = wording.says(r"separat|\blist\b|per line|\border\b")
-        if not separator and (
-            re.fullmatch(rf"{NUMBER}( {NUMBER})+", core) or wording.says(r"separated by (\w+ )?space|space-sep")
-        ):
-            separator = re.search(" ", core)
-        if not separator or not (listed or not re.search("[A-Za-z]", core)):
-            return None
-        listing = Items(core, brackets, separator[0], wording)
-        return listing if listing.items else None
-
-    def _split(self, core: str) -> list[str]:
-        inner = core.removeprefix(self.brackets[0]).removesuffix(self.brackets[1])
-        mark = self.separator.strip(" ")
-        return [item.strip() for item in inner.split(mark or None) if item.strip()]
-
-    def _join(self, items: list[str], separator: str = "") -> str:
-        return self.brackets[0] + (separator or self.separator).join(items) + self.brackets[1]
-
-    def _stranger(self) -> list[str]:
-        """Two items that do not belong."""
-        values = [value for value in map(number, self.items) if value is not None]
-        if values and len(values) == len(self.items):
-            return [str(int(max(map(abs, values)) * 2) + step) for step in (7, 9)]
-        return ["Quorvex", "Zandrith"]
-
-    def mentioned_in(self, text: str) -> bool:
-        return all(item.casefold() in text.casefold() for item in self.items)
-
-    def literal(self) -> str:
-        inner = ", ".join(item if number(item) is not None else repr(item) for item in self.items)
-        return f"[{inner}]" if self.brackets[0] == "[" else f"({inner})"
-
-    def misses(self) -> Iterator[Probe]:
-        items, unless = self.items, (Hole.TRIVIAL,)
-        lists = {
-            "a list with items that do not belong": [*items, *self.extra],
-            "a list with a wrong first item": [self.extra[0], *items],
-        }
-        lists |= {"a list without its last item": items[:-1], "a list without its first item": items[1:]}
-        lists |= {"the first item alone": items[:1], "a list in the wrong order": items[::-1]}
-        lists["a list with its last two items swapped"] = [*items[:-2], *items[:-3:-1]]
-        lists["a list with two middle items swapped"] = [*items[:1], *items[2:0:-1], *items[3:]]
-        for idea, changed in lists.items():
-            if changed and (verdict := self.judge(self._join(changed))).right is False and verdict.holes:
-                yield Probe(Hole.LOOSE, idea, self._join(changed), ("qzx",))
-        for at in _spread(len(items)):
-            single = _single(items[at], self.wording)
-            texts = [(Hole.LOOSE, single.decoys[0])]
-            if isinstance(single, Quantity):
-                hole = Hole.LOOSE if single.whole else Hole.NUMERIC
-                texts = [(hole, single.decoys[0]), (hole, single.nearest_miss()), (Hole.NUMERIC, "nan")]
-            for hole, text in texts:
-                changed = [*items[:at], text, *items[at + 1 :]]
-                yield Probe(hole, "a list with one item wrong", self._join(changed), unless=(*unless, Hole.LOOSE))
-
-    def equivalents(self) -> Iterator[Probe]:
-        items, mark = self.items, self.separator.strip(" ")
-        head, rows = items[: self.headed], items[self.headed :]
-        for changed in (head + rows[::-1], head + rows[1:] + rows[:1]):
-            if (verdict := self.judge(self._join(changed))).right:
-                yield Probe(verdict.holes[0], "the same items in another order", self._join(changed))
-        for separator in (mark, f"{mark} ") if mark.strip() else ():
-            yield Probe(Hole.EQUIVALENT, "the same items with other spacing", self._join(items, separator))
-        for text in (self.core.lower(), self.core.upper()) if self.wording.any_case else ():
-            yield Probe(Hole.EQUIVALENT, "the same items in other capitals", text)
-
-    def judge(self, core: str) -> Verdict:
-        wording, items, own = self.wording, self._split(core), self.items
-        if wording.any_case:
-            items, own = [item.casefold() for item in items], [item.casefold() for item in own]
-        if len(items) != len(own):
-            if set(items) == set(own) or not set(items) & set(own) or wording.says(r"at least|up to \w+ of|partial"):
-                return unsure("it may list the same items in another way")
-            if len(items) < len(own) and not set(items) <= set(own):
-                return unsure("it may part the same items in another way")
-            return wrong(f"it has {len(items)} items, and the answer has {len(own)}", Hole.LOOSE)
-        if items != own and sorted(items) == sorted(own):
-            moved = self.headed and items[0] != own[0]
-            return unsure("its first line may be a header") if moved else _order_verdict(wording, own)
-        if wording.any_order:
-            items, own = [each for each in items if each not in own], [each for each in own if each not in items]
-            if len(items) != len(own) or len(items) > 1:
-                return unsure("several items differ")
-        verdicts = [_judge_item(given, mine, wording) for given, mine in zip(items, own, strict=True)]
-        if any(verdict.right is False for verdict in verdicts):
-            worst = next(verdict for verdict in verdicts if verdict.right is False)
-            return wrong(worst.reason, Hole.LOOSE, Hole.NUMERIC)
-        if not all(verdict.right for verdict in verdicts):
-            return unsure("an item is written in another way")
-        same_spacing = core == self._join(self._split(core))
-        tight = (
-            core == self._join(self._split(core), ",")
-            and wording.says("comma")
-            and not wording.says(r"space|\w, \w+, \w")
-        )
-        if same_spacing or tight or wording.any_spacing:
-            return right("it has the reference's items, written as the task allows")
-        return unsure("only its spacing differs from the reference, and the task does not waive that")
-
-
-def _spread(count: int) -> list[int]:
-    return sorted({at * (count - 1) // (MAX_PARTS_TRIED - 1) for at in range(MAX_PARTS_TRIED)}, reverse=True)
 
 
 class Document:
@@ -274,12 +129,12 @@ class Document:
                 plain = (
                     not about_keys and not any(isinstance(item, list) for item in own) and _lists_in(self.value) == 1
                 )
-                return _order_verdict(self.wording, own) if plain else unsure("a list is in another order")
+                return order_verdict(self.wording, own) if plain else unsure("a list is in another order")
             verdicts = list(map(self._compare, given, own))
         elif isinstance(own, bool) and isinstance(given, bool):
             return right("the same") if given == own else wrong(f"it has {given} for {own}", Hole.LOOSE)
         elif type(given) is type(own) or {type(given), type(own)} == {int, float}:
-            verdict = _judge_item(str(given), str(own), self.wording)
+            verdict = judge_item(str(given), str(own), self.wording)
             return wrong(verdict.reason, Hole.LOOSE, Hole.NUMERIC) if verdict.right is False else verdict
         else:
             return unsure("a value has another type than in the reference")
