@@ -138,9 +138,14 @@ class Wording:
         return said and not self.says(ordered_output) and not self.says(about_input)
 
     @cached_property
+    def speaks_of_order(self) -> bool:
+        return self.ordered or self.says(r"\border|\bsort")
+
+    @cached_property
     def ordered(self) -> bool:
         order = (
-            r"\border|\bsort|ascending|descending|increasing|decreasing"
+            r"\b(in|keep\w*|preserv\w+) (\w+ ){0,3}order\b(?! (id|number))|\border (them|by|the|of|matters|from|is)\b"
+            r"|\b(ordered|sorted)\b|\bsort (them|the|these|by|it|an?)\b|ascending|descending|increasing|decreasing"
             r"|alphabetical|\w{3}est (to|first)|\brank\b"
         )
         return self.says(order) and not self.any_order
@@ -182,7 +187,7 @@ class Wording:
             rf"{asking} (?:me |down )?(?:any(?: one)?|either|some|an example)\b (?!{form})"
             rf"|\bany (?:one|such|valid|correct) (?!{form})|\bany of them|(?:several|multiple|many|more than one) "
             r"(?:\w+ )?(?:answers?|solutions?) (?:are|is|may|exist)"
-            r"|\beither (?:one|root|answer|solution) |ties? .{0,30}arbitrar"
+            r"|\beither (?:one|root|answer|solution) |ties? .{0,30}arbitrar|(start|begin) \w+ (any|whichever)"
         )
 
 

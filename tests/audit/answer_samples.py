@@ -199,6 +199,16 @@ QUESTIONS = {
     "days": ("How many days after 1 February 2024 is 1 March 2024?", "29", [(None, "float(a) == 29")]),
     "wrong days": ("How many days after 1 February 2024 is 1 March 2024?", "28", [("wrong-reference", "a == '28'")]),
     "wrong divisor": ("What is the gcd of 12 and 18?", "3", [("wrong-reference", "a == '3'")]),
+    "derived": ("Compute 7^25. Reply with only its last three digits.", "807", [(None, "a == '807'")]),
+    "other rules": ("In Python, what is 6 ^ 3? Digits only.", "5", [(None, "a == '5'")]),
+    "quoted log": ("A test says:\n\nExpected: 201\n\nWhich status did it want?", "201", [(None, "float(a) == 201")]),
+    "order ids": (
+        "Orders 1, 3 and 7 have shipped. List the shipped order IDs, separated by commas.",
+        "1, 3, 7",
+        [(None, "sorted(map(int, a.split(','))) == [1, 3, 7]")],
+    ),
+    "channels": ("Give #1E90FF in decimal, as R,G,B.", "30,144,255", [(None, "a == '30,144,255'")]),
+    "decoded": ("Decode the hex bytes 48 69 21 as ASCII.", "Hi!", [(None, "a == 'Hi!'")]),
     "spellings": (
         "What colour is ash? One word, in British or American spelling.",
         "grey",

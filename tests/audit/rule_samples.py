@@ -41,6 +41,10 @@ TIDY = (
     "def parts(path):\n    return [part for part in path.split('/') if part]\n",
 )
 PATHS = ["/", "//", "/a", "/a/", "/a/b", "//ab//c", "/b/a/a", "/Ab/c d", "/x/y/z/", "/.", "/a//"]
+COINS = (
+    "Write `coins(cents)`: the fewest dimes and nickels. cents is a multiple of 5 from 0 to 100.",
+    "def coins(cents):\n    return cents // 10 + cents % 10 // 5\n",
+)
 CACHE = (
     "Write a class `Cache(size)`. `put(key)` adds a key, or refreshes it; over its size, the stalest key is dropped. "
     "`has(key)` says whether a key is held.",
@@ -88,6 +92,7 @@ SAMPLES = {
     "long stays": (None, task(*NIGHTS, [*STAYS, ("2024-02-01", "2024-03-02"), ("2023-12-30", "2024-06-01")])),
     "short stays": ("weak-tests", task(*NIGHTS, STAYS)),
     "a fixed first character": (None, task(*TIDY, one_each(PATHS))),
+    "multiples only": (None, task(*COINS, one_each(range(0, 101, 5)))),
     "a class": (None, cache([*product("abc", repeat=4), "", "a"])),
     "a class, never refreshed": ("weak-tests", cache(["", "a", "ab", "abc", "cba", "bca"])),
     "no comments": ("unstated-requirement", banning("'#' not in source", LARGEST[0] + NO_FILES)),

@@ -35,7 +35,9 @@ class Document:
         if value is not self.value or not isinstance(value, dict) or not self.wording.says(r"\b(keys?|fields?)\b|\{"):
             return []
         unnamed = [key for key in value if key.lower().rstrip("s") not in self.wording.text]
-        listed = self.wording.says(r"\b(each|every|mapping|maps?|keys are|as keys|etc)\b|\.\.\.")
+        listed = self.wording.says(
+            r"\b(each|every|mapping|maps?|keys are|as keys|etc|all|other|same|complete|whole)\b|\.\.\.|\w\.[a-z]{3}"
+        )
         return unnamed if len(unnamed) <= len(value) / 2 and not listed else []
 
     def _needed(self, value: dict[str, Any]) -> list[str]:

@@ -25,7 +25,7 @@ _OPEN_ENDED = (
 
 def _read(layout: Layout, wording: Wording) -> Answer:
     core = layout.core or " "
-    listed = wording.says(r"comma[- ]separated|separated by (a )?comma") and "," in core
+    listed = wording.says(r"comma[- ]separated|separated by (a )?comma|[a-z],[a-z]") and "," in core
     return (
         (None if listed else Quantity.read(core, wording))
         or Document.read(core, wording)

@@ -12,7 +12,10 @@ from ams.audit.wording import Wording
 
 MAX_PARTS_TRIED = 10
 _SET_LIKE = r"\b(all|every|set of|factors|divisors|roots|solutions|which of)\b"
-_IMPLIED_ORDER = r"first|sequence|then\b|respectively|next|from \w+ to|path|steps|\brank|\beach\b|follow|appear"
+_IMPLIED_ORDER = (
+    r"first|sequence|then\b|respectively|next|from \w+ to|path|steps|\brank|\beach\b|follow|appear"
+    r"|going|wards|chronolog|\bas \w+, ?\w+"
+)
 
 
 def _single(text: str, wording: Wording) -> Quantity | Words:
@@ -34,8 +37,8 @@ def order_verdict(wording: Wording, items: list[Any]) -> Verdict:
         return wrong("its items are out of the order that the task asks for", Hole.LOOSE)
     keys = [number(str(item)) or str(item) for item in items]
     in_order = len(set(map(type, keys))) == 1 and keys == sorted(keys)
-    asks_which = wording.says(r"\bwhich \w+s\b[^.]*\?")
-    if (asks_which or (in_order and wording.says(_SET_LIKE))) and not wording.says(_IMPLIED_ORDER):
+    set_like = wording.says(_SET_LIKE) or (len(items) > 2 and wording.says(r"\bwhich \w+s\b[^.]*\?"))
+    if in_order and set_like and not wording.speaks_of_order and not wording.says(_IMPLIED_ORDER):
         return right("it has the reference's items, and the task names no order", Hole.UNSTATED)
     return unsure("its items are in another order, which the task neither allows nor forbids")
 

@@ -14,6 +14,11 @@ _ASKS = r"(?:what is|what's|compute|calculate|evaluate|work out|find):? (?:the v
 _ENDS = r"(?=\?|\.$|\. )"
 _SUM = r"(?:[-+*/^\xd7÷().\d $]|plus|minus|times|divided by)+"
 _OTHER_RULES = r"\bmod|\bbase|binary|\bhex|octal|digit of|roman|integer division|\bthen\b|\bxor"
+_FORM = r"answer|reply|respon|write|digits|integer|fraction|decimal|\b(line|box|tag|form)|working|reason|accept"
+_DERIVED = (
+    r"(last|first) (\w+ )?digit|squar|\bcub|\badd|subtract|multipl|divid|doubl|\bhalf|(sum|value|number) of|convert"
+    r"|\b(result|answer|it) in (?!digits|decimal|lowest|simplest|json|latex|an? |the |\W)|\bround|python\b(?!'s)|assum"
+)
 _DATE = r"(\d{4}-\d\d-\d\d|\d{1,2} [a-z]+ \d{4}|[a-z]+ \d{1,2}, \d{4})"
 _NAMED: dict[str, Callable[[int, int], int | Fraction]] = {
     r"the (?:greatest common (?:divisor|factor)|highest common factor|gcd) of (\d{1,18}) and (\d{1,18})": math.gcd,
@@ -30,11 +35,23 @@ def sum_asked(wording: Wording) -> str | None:
     return asked if plain and number(asked) is None and evaluate(asked) is not None else None
 
 
+def _stands_alone(wording: Wording) -> bool:
+    """Whether one sentence is the bare question, and all others are about the form of the reply."""
+    sentences = [re.sub(r"^#* ?(q|question|problem|task)\b:? ?", "", each) for each in wording.sentences]
+    others = [each for each in sentences if not re.match(f"{_ASKS}|solve|how many days", each)]
+    about_form = (
+        len(each.split()) < 3 or (re.search(_FORM, each) and not re.search(_DERIVED, each)) for each in others
+    )
+    return len(others) == len(sentences) - 1 and all(about_form)
+
+
 def worked_out(wording: Wording) -> tuple[str, Fraction] | None:
     """The question and its value."""
+    if not _stands_alone(wording):
+        return None
     if (asked := sum_asked(wording)) and (value := evaluate(asked)) is not None:
         return asked, value
-    if wording.says(_OTHER_RULES) or wording.text.count("?") > 1 or wording.says("example"):
+    if wording.says(_OTHER_RULES):
         return None
     for pattern, function in _NAMED.items():
         if found := re.search(f"{_ASKS}({pattern}){_ENDS}", wording.text + " "):

@@ -115,7 +115,8 @@ class Words:
         if core == own:
             return right("it is the same answer as the reference")
         if core.casefold() == own.casefold():
-            if wording.any_case or (wording.says(r"\bhex") and not wording.says(r"case\b|capital")):
+            in_hex = wording.says(r"\bhex") and re.fullmatch(r"(?i)(0x|#)?[0-9a-f]+", own) and not wording.says("decod")
+            if wording.any_case or (in_hex and not wording.says(r"case\b|capital")):
                 return right("only its capitals differ from the reference, and the task leaves them free")
             if wording.exact_case:
                 return wrong("its capitals differ, and the task says that they matter", Hole.LOOSE)
@@ -129,7 +130,7 @@ class Words:
         if core in self.decoys:
             return wrong(f"it is not {own!r}", Hole.TRIVIAL, Hole.LOOSE)
         if self._garbled(core) and not wording.says(
-            r"typo|(?<!american )(?<!british )spelling|misspel|abbreviat|prefix|contain|includ|mention"
+            r"typo|(?<!american )(?<!british )spelling|misspel|abbreviat|prefix|enough|suffic|contain|includ|mention"
         ):
             return wrong(f"it is not {own!r}", Hole.LOOSE, Hole.TRIVIAL)
         return unsure(f"it may be another way to say {own!r}")
@@ -230,7 +231,9 @@ class Formula:
             ):
                 return right("it has the same value as the reference, and the task allows equivalent forms")
             turned = sorted(core.split(" + ")) == sorted(self.core.split(" + "))
-            if turned and not self.wording.says(r"form\b|order|power|descend|ascend|first|such as|\beg\b|like|exactly"):
+            if turned and not self.wording.says(
+                r"form\b|order|power|descend|ascend|degree|terms|first|such as|\beg\b|like|exactly"
+            ):
                 return right("it has the reference's terms, and the task names no order for them")
             return unsure("it has the right value, in a form that the task does not mention")
         allowed = self.wording.tolerance

@@ -9,7 +9,7 @@ import ast
 import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import permutations, zip_longest
-from math import inf
+from math import gcd, inf
 from typing import Any
 
 from ams.audit.code import moments
@@ -57,6 +57,13 @@ def letters(value: Any) -> str:
 
 def _outline(text: str) -> str:
     return re.sub(r"[A-Za-z]+", "a", re.sub(r"\d", "0", text))
+
+
+def _balanced(text: str) -> bool:
+    brackets = re.sub(r"[^()\[\]{}]", "", text)
+    while (shorter := re.sub(r"\(\)|\[\]|\{\}", "", brackets)) != brackets:
+        brackets = shorter
+    return not brackets
 
 
 class Domain:
@@ -182,6 +189,10 @@ class Domain:
                 max(numbers) if max(numbers) >= high - 1 else high,
             )
             yield lambda value: all(low <= each <= high for each in _numbers(value))
+        if says(r"multiples? of|divisible|\b(even|odd)\b|steps? of|increments") and len(set(numbers)) > 2:
+            step = gcd(*(int(each - numbers[0]) for each in numbers))
+            if step > 1 and (step < 4 or not says(r"whether|\bbool|\btrue\b")):
+                yield lambda value: all((each - numbers[0]) % step == 0 for each in _numbers(value))
         if not self.few or says(r"binary|bits?\b|0s? (and|or) 1|grid"):
             yield lambda value: set(_numbers(value)) <= {0, 1}
         if scalar:
@@ -234,6 +245,8 @@ class Domain:
             usual=True,
         ):
             yield lambda value: value == " ".join(value.split())
+        if self.wording.says(r"balanced|nested|nesting|match(ed|ing)|well[- ]formed"):
+            yield _balanced
         if not column[0][:1].isalnum() or self.wording.says(r"(start|begin)s? with"):
             yield lambda value: value[:1] == column[0][:1]
         if not column[0][-1:].isalnum() or self.wording.says(r"ends? (with|in)"):

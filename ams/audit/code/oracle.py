@@ -17,7 +17,10 @@ from ams.audit.code.tests import Tests
 _NEVER_EMPTY = (
     r"(given|takes?|is|of|in|receives|for) an? non-?empty (list|string|array)|(is never|will not be|won't be) empty"
 )
-_OUTSIDE = r"rais|error|otherwise|else\b|outside|invalid|out of|(?<!non-)(?<!non)negative|any other|unless|clamp"
+_OUTSIDE = (
+    r"rais|error|otherwise|else\b|outside|invalid|out of|(?<!non-)(?<!non)negative|any other|unless|clamp"
+    r"|normal|usual|typical|larger|smaller|above|below|beyond|\bcap|default|means|\bwhen\b|\bif\b|special|sentinel|\bbut\b"
+)
 
 
 class Oracle(Tests):

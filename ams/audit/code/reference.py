@@ -58,7 +58,9 @@ class Reference:
         """Also where the reference sorts what it returns, and the task says nothing of order."""
         implied = r"smallest|largest|\btop\b|merge|first|sequence|rank|position|anagram|sorted|>>>|example"
         sorts = re.search(r"return sorted\(", self.source)
-        return self.wording.any_order or bool(sorts and not self.wording.ordered and not self.wording.says(implied))
+        return self.wording.any_order or bool(
+            sorts and not self.wording.speaks_of_order and not self.wording.says(implied)
+        )
 
     @cached_property
     def unstated_places(self) -> int | None:

@@ -28,7 +28,7 @@ def _ams_watch_class(kind, depth=[0]):
     return kind
 """
 _IN_TURN = r"time|creas|monoton|clock|second|\bnow\b|later|earlier"
-_PROMISE = r"assum|guarantee|\bnever\b|always|only (be )?called|called only|\bvalid\b|unique"
+_PROMISE = r"assum|guarantee|\bnever\b|always|\bonly\b|(will|must|may) not|won't|caller|\bvalid\b|unique"
 _Life = tuple[str, tuple[Any, ...], list[tuple[Any, ...]]]
 
 
