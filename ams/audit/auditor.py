@@ -156,7 +156,7 @@ class _Audit:
 
     def _rerun(self, solution: bytes, verdict: Verdict, first: Grading) -> bool:
         """Whether the grader changes its mind. Forks share their hash seed, so that takes plain launches."""
-        quick, plain = 30 if self.by_chance else 0, 8 if self.by_hash else 1
+        quick, plain = 30 if self.by_chance else 0, 13 if self.by_hash else 1
         runs = [self.bench.quickly] * quick + [self.bench.launch] * plain
         if all(run(solution).paid == first.paid for run in runs):
             return False
@@ -164,7 +164,7 @@ class _Audit:
 
     def _record_flaky(self, solution: bytes, verdict: Verdict, launches: list[Grading]) -> bool:
         while len({grading.paid for grading in launches}) < 2:
-            if len(launches) >= (120 if self.by_chance else 12):
+            if len(launches) >= (120 if self.by_chance else 16):
                 return False
             launches.append(self.bench.launch(solution))
         paid = sum(grading.paid for grading in launches)

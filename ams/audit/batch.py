@@ -21,7 +21,11 @@ def _task_folders(folder: Path) -> Iterator[Path]:
 def find_tasks(folder: Path) -> list[Task]:
     if not folder.is_dir():
         raise BadInputError(folder, "it is not a folder", "Name a task's folder, or a folder of tasks.")
-    return [load_task(each) for each in list(_task_folders(folder)) or [folder]]
+    tasks = [load_task(each) for each in list(_task_folders(folder)) or [folder]]
+    for task in tasks:
+        if not task.reference.read_bytes().strip():
+            raise BadInputError(task.reference, "it is empty", "Put one correct solution in it.")
+    return tasks
 
 
 def audit_all(

@@ -54,6 +54,11 @@ def test_bad_requests_exit_2(ams, tasks, tmp_path):
     assert "not empty" in ams("audit", tasks, "--repair", tmp_path, code=2).stderr
 
 
+def test_an_empty_reference_is_bad_input_and_no_finding(ams, tasks):
+    (tasks / "sound/reference.txt").write_text("\n")
+    assert "reference.txt: it is empty" in ams("audit", tasks / "sound", code=2).stderr
+
+
 def test_a_grader_that_does_not_run_cannot_pass_the_gate(ams, tasks):
     (tasks / "sound/grade.py").write_text("import a_package_that_is_missing")
     assert "a_package_that_is_missing" in ams("audit", tasks / "sound", code=2).stderr
