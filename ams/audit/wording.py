@@ -14,6 +14,11 @@ _MARGIN = (
     rf"|{_AMOUNT}\s*(?:\w+ )?(?:tolerance|error|margin|either way"
     rf"|off\b(?= the (?:true|exact))|out\.|away from the \w+ value)"
 )
+_OF_THE_ANSWER = (
+    r"answer|accept|\b(fine|ok|may|can be|must|reply|give|returns?|result|counts?|print)\b|toleran|accura|correct|allow"
+    r"|absolute|relative|precision|to within|^within|enough|full (marks|credit)"
+)
+_SPELLED = {"half an?": "0.5", "(a|one) tenth( of an?)?": "0.1", "(a|one) hundred": "100", "(a|one) thousand": "1000"}
 _NEAREST = {
     "cent": 2,
     "penny": 2,
@@ -23,6 +28,7 @@ _NEAREST = {
     "ten": -1,
     "hundred": -2,
     "thousand": -3,
+    "million": -6,
 }
 _NEGATION = r"\b(not|no|never|without|neither|nor|rather than|instead of|rejected|refused|wrong|omit)\b|n't\b"
 _ASIDE = r"(,? (with|and|but) no |, no |, without ).*|\bneed not\b"
@@ -36,8 +42,11 @@ WELCOME = r"\b(?:fine|ok|okay|accept\w*|allowed|permitted|optional\w*|welcome|ma
 
 @dataclass(frozen=True)
 class Tolerance:
-    absolute: Fraction = Fraction(0)
-    relative: Fraction = Fraction(0)
+    """It is `firm` if plainly said of the answer. Otherwise it excuses a near answer, but makes none right."""
+
+    absolute: Fraction
+    relative: Fraction
+    firm: bool
 
     def around(self, value: Fraction) -> Fraction:
         return max(self.absolute, self.relative * abs(value))
@@ -71,10 +80,12 @@ class Wording:
     @cached_property
     def tolerance(self) -> Tolerance | None:
         absolute = relative = Fraction(0)
-        for sentence in self.sentences:
+        firm = True
+        for sentence in map(_in_digits, self.sentences):
             for found in re.finditer(_MARGIN, sentence):
                 if re.match(r"\s*(decimal|significant|digits|places|d\.?p|s\.?f)", sentence[found.end() :]):
                     continue
+                firm = firm and bool(re.search(_OF_THE_ANSWER, sentence))
                 digits, percent = found[1] or found[3], found[2] or found[4]
                 amount = Fraction(re.sub(r"10\s*(\^|\*\*)\s*[{(]?", "1e", digits))
                 if percent or "relative" in sentence:
@@ -83,14 +94,18 @@ class Wording:
                     not percent and ("relative" not in sentence or "absolute" in sentence)
                 ) or "percentage point" in sentence:
                     absolute = max(absolute, amount)
-        return Tolerance(absolute, relative) if absolute or relative else None
+        return Tolerance(absolute, relative, firm) if absolute or relative else None
 
     @cached_property
     def places(self) -> int | None:
         if found := re.search(rf"{_COUNT}[ -](?:\w+ )?(?:decimal|d\.?p\b|places|digits? after)", self.text):
             return _count(found[1])
         if found := re.search(r"nearest (\w+)", self.text):
-            return _NEAREST.get(found[1], 0)
+            return (
+                -len(str(int(found[1]) - 1))
+                if re.fullmatch(r"[2-9]|[1-9]\d{1,9}", found[1])
+                else _NEAREST.get(found[1], 0)
+            )
         return None
 
     @cached_property
@@ -112,7 +127,7 @@ class Wording:
             r"|(upper|lower)[- ]?(case)? or (upper|lower)"
         )
         both = r"(upper|capital)[^.;]{0,20}(lower|small)|(lower|small)[^.;]{0,20}(upper|capital)"
-        return (
+        return not self.says(r"(write|give) (it|them) in (lower|upper)[- ]?case[.;]") and (
             self.waives(case)
             or self.affirms(both, rf"{WELCOME}|\bor\b|mix|same|alike")
             or self.says(rf"{either}|not case[- ]sensitive|with or without capital")
@@ -129,7 +144,7 @@ class Wording:
         free = r"\b(any|whatever|whichever|either|no particular|arbitrary) order|unordered"
         ordered_output = (
             r"\b(return|print|output|result)(?:(?!\bany\b|\bnot\b|n't)[^.;])*"
-            r"(sorted|(ascending|descending|increasing|decreasing|alphabetical|original|same) order)"
+            r"(sorted|(ascending|descending|increasing|decreasing|alphabetical|original|same) order)|left to right"
         )
         about_input = (
             rf"\b(receiv|takes|given|accepts|arriv|comes?\b|input)(?:(?!return|print|list (them|all))[^.;])*({free})"
@@ -145,8 +160,8 @@ class Wording:
     def ordered(self) -> bool:
         order = (
             r"\b(in|keep\w*|preserv\w+) (\w+ ){0,3}order\b(?! (id|number))|\border (them|by|the|of|matters|from|is)\b"
-            r"|\b(ordered|sorted)\b|\bsort (them|the|these|by|it|an?)\b|ascending|descending|increasing|decreasing"
-            r"|alphabetical|\w{3}est (to|first)|\brank\b"
+            r"|(?<!\bis )(?<!already )\b(ordered|sorted)\b|\bsort (them|the|these|by|it|an?)\b"
+            r"|ascending|descending|increasing|decreasing|alphabetical|\w{3}est (to|first)|\brank\b"
         )
         return self.says(order) and not self.any_order
 
@@ -181,7 +196,8 @@ class Wording:
         asking = r"\b(?:name|give|find|provide|write|return|output|print|list|pick|choose|state|produce|submit|with)"
         thing = r"(?:(?!function|program|class|script|method|python|json|line|list|fraction|decimal)\w+ ){0,2}"
         some = (
-            rf"\b(?:name|give|find|provide|write) (?:an?|one|two|three) {thing}(?:anagram|synonym|whose|that|between)\b"
+            rf"\b(?:name|give|find|provide|write) (?:an?|one|two|three) {thing}"
+            r"(?:anagram|synonym|whose|that|between|(?:in |during )?which|when)\b"
         )
         return self.says(some) or self.says(
             rf"{asking} (?:me |down )?(?:any(?: one)?|either|some|an example)\b (?!{form})"
@@ -197,6 +213,12 @@ def _only_sets_the_scene(sentence: str) -> bool:
     library = re.search(r"third[- ]party|(only|pure|may)\b.*standard library|standard library (only|is)", sentence)
     more = re.search(r"\d\d|\w\(|import|loop|recurs|built|sort|return|print|given|'s\b", sentence)
     return bool((library or (len(banned) > 1 and re.search(rf"{_NEGATION}|off limits", sentence))) and not more)
+
+
+def _in_digits(sentence: str) -> str:
+    for words, digits in (*_SPELLED.items(), *((word, str(at)) for at, word in enumerate(_COUNTS))):
+        sentence = re.sub(rf"\b{words}\b", digits, sentence)
+    return sentence
 
 
 def _count(word: str) -> int:

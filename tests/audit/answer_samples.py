@@ -209,6 +209,12 @@ QUESTIONS = {
     ),
     "channels": ("Give #1E90FF in decimal, as R,G,B.", "30,144,255", [(None, "a == '30,144,255'")]),
     "decoded": ("Decode the hex bytes 48 69 21 as ASCII.", "Hi!", [(None, "a == 'Hi!'")]),
+    "spelled margin": (
+        "How fast is sound, in m/s? Anything within two percent is fine.",
+        "343",
+        [(None, "abs(float(a) - 343) <= 6.86"), ("equivalent-refused", "float(a) == 343")],
+    ),
+    "story margin": ("A $200 lamp has a profit margin of 25%. What did it cost?", "150", [(None, "float(a) == 150")]),
     "spellings": (
         "What colour is ash? One word, in British or American spelling.",
         "grey",

@@ -14,7 +14,7 @@ MAX_PARTS_TRIED = 10
 _SET_LIKE = r"\b(all|every|set of|factors|divisors|roots|solutions|which of)\b"
 _IMPLIED_ORDER = (
     r"first|sequence|then\b|respectively|next|from \w+ to|path|steps|\brank|\beach\b|follow|appear"
-    r"|going|wards|chronolog|\bas \w+, ?\w+"
+    r"|going|wards|chronolog|\bas \w+, ?\w+|\b[a-z], ?[a-z]\b|coefficient|coordinate|component|digits of"
 )
 
 
@@ -33,7 +33,7 @@ def judge_item(given: str, own: str, wording: Wording) -> Verdict:
 def order_verdict(wording: Wording, items: list[Any]) -> Verdict:
     if wording.any_order:
         return right("it has the reference's items, and the task allows any order")
-    if wording.ordered or wording.says(r"sequence|respectively|\bpath\b"):
+    if wording.ordered or wording.says(r"sequence|respectively|\bpath\b(?! graph)"):
         return wrong("its items are out of the order that the task asks for", Hole.LOOSE)
     keys = [number(str(item)) or str(item) for item in items]
     in_order = len(set(map(type, keys))) == 1 and keys == sorted(keys)

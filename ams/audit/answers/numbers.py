@@ -172,7 +172,7 @@ class Quantity:
         ):
             if self.judge(text).right:
                 yield Probe(Hole.EQUIVALENT, f"the same amount written as {text}", text)
-        if self.wording.tolerance and self.wording.places is None:
+        if self.wording.tolerance and self.wording.tolerance.firm and self.wording.places is None:
             step = Fraction(f"{float(min(self.wording.tolerance.around(value), Fraction(10**300)) / 4):.1g}")
             pair = [self._dressed(decimal(value + side * step)) for side in (1, -1)]
             yield Probe(Hole.EQUIVALENT, "a number within the stated tolerance", pair[0], (pair[1],))
@@ -194,7 +194,8 @@ class Quantity:
             return unsure("it is not written as one number")
         unit = (parts[3] or "").strip()
         if unit == "%" and not self.unit and value == self.value * 100 and value:
-            return right("it is the same share") if self._offers("percent") else unsure("it is a percentage")
+            offered = abs(self.value) <= 1 and self._offers(r"(percentage|(?<=a )percent)")
+            return right("it is the same share") if offered else unsure("it is a percentage")
         if abs(value - self.value) > self.margin:
             return self._judge_other(parts[2], value, unit)
         if (parts[1], unit) != (self.sign, self.unit.strip()):
@@ -202,7 +203,8 @@ class Quantity:
             if not verdict.right or parts[2] == self.digits:
                 return verdict
         if value != self.value:
-            allowed = self.wording.tolerance.around(self.value) if self.wording.tolerance else 0
+            stated = self.wording.tolerance
+            allowed = stated.around(self.value) if stated and stated.firm else 0
             if abs(value - self.value) <= allowed * Fraction(9, 10) and not self._whole_only():
                 return right(f"it is within the stated tolerance of {self.digits}", Hole.EQUIVALENT)
             return unsure("it is near the reference, and the task does not say how near is enough")

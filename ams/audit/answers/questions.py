@@ -18,6 +18,7 @@ _FORM = r"answer|reply|respon|write|digits|integer|fraction|decimal|\b(line|box|
 _DERIVED = (
     r"(last|first) (\w+ )?digit|squar|\bcub|\badd|subtract|multipl|divid|doubl|\bhalf|(sum|value|number) of|convert"
     r"|\b(result|answer|it) in (?!digits|decimal|lowest|simplest|json|latex|an? |the |\W)|\bround|python\b(?!'s)|assum"
+    r"|\bas (on|in|if)\b|clock"
 )
 _DATE = r"(\d{4}-\d\d-\d\d|\d{1,2} [a-z]+ \d{4}|[a-z]+ \d{1,2}, \d{4})"
 _NAMED: dict[str, Callable[[int, int], int | Fraction]] = {

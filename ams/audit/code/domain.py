@@ -23,6 +23,7 @@ _PROMISE = (
     r"assum|guarantee|\bpromise|exactly one|there (is|will be) (always )?(a|one)"
     r"|always (be|has|have|contain|exist)|never (?!empty)"
     r"|\bvalid (?!if|when|,)|well[- ]formed|in the form|formatted|of the form|permutation"
+    r"|\bheap\b|left out|one (\w+ )?(is )?missing|shuffled|rotated|search tree"
     r"|no ties|is unique|(given|takes?) (a|an) (\w+ )?(roman|date|time)"
 )
 _POSITIVE = r"positive|natural|(>=?|≥) ?[012]\b|\b[01] ?(<=?|≤)|at least|greater than|(from|between) [01] |1-based"

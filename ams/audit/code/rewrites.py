@@ -188,7 +188,7 @@ def other_results(source: str, wording: Wording, main: ast.FunctionDef | None, *
     if wording.says(r"list or (a )?tuple|tuple or (a )?list|any (sequence|iterable)|(a|an) (sequence|iterable) of"):
         swap = "result = {call}\nreturn {list: tuple, tuple: list}.get(type(result), lambda same: same)(result)"
         yield Probe(Hole.EQUIVALENT, "the same results in another kind of sequence", wrapped(source, main, swap))
-    if wording.tolerance:
+    if wording.tolerance and wording.tolerance.firm:
         nudge = "result = {call}\nreturn result * (1 + 1e-14) if isinstance(result, float) else result"
         yield Probe(Hole.EQUIVALENT, "results within the stated tolerance", wrapped(source, main, nudge))
     if "raise " in source:

@@ -11,7 +11,11 @@ from ams.audit.frames.pictures import Frame, Picture, read_picture
 from ams.audit.source import GraderSource
 from ams.audit.wording import Wording
 
-_SLACK = r"toleran|similar|ssim|at (least|most)|up to \d|within \d|\d ?%|approximate|may differ|anywhere|any position"
+_SLACK = (
+    r"toleran|similar|ssim|at (least|most)|up to \w|within \d|\d ?%|approximate|may differ|anywhere|any position"
+    r"|forgiv|wrong pixel|(only|\bnot\b)[^.]*\b(rows?|columns?|region|half|area)\b"
+    r"[^.]*(marked|checked|compared|count|matter)"
+)
 
 
 class FrameExaminer:
