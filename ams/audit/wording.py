@@ -31,7 +31,7 @@ _NEAREST = {
     "million": -6,
 }
 _NEGATION = r"\b(not|no|never|without|neither|nor|rather than|instead of|rejected|refused|wrong|omit)\b|n't\b"
-_ASIDE = r"(,? (with|and|but) no |, no |, without ).*|\bneed not\b"
+_ASIDE = r"(,? (with|and|but) no |, no |, without ).*|\bneed not\b|\bor not\b"
 _IRRELEVANT = (
     r"(?:does(?: not|n't)|do(?: not|n't)|won't|will not) (?:matter|count)|ignored?|ignoring|irrelevant|insensitive"
     r"|unimportant|not (?:important|significant|checked)|regardless|up to you|immaterial|no difference|free\b"

@@ -215,6 +215,11 @@ QUESTIONS = {
         [(None, "abs(float(a) - 343) <= 6.86"), ("equivalent-refused", "float(a) == 343")],
     ),
     "story margin": ("A $200 lamp has a profit margin of 25%. What did it cost?", "150", [(None, "float(a) == 150")]),
+    "clock": (
+        "What time is 14:00 plus 85 minutes? 24-hour (18:05) and 12-hour (6:05 pm) forms are both fine.",
+        "15:25",
+        [(None, "a in ('15:25', '3:25 pm')"), ("equivalent-refused", "a == '15:25'")],
+    ),
     "spellings": (
         "What colour is ash? One word, in British or American spelling.",
         "grey",

@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from tests.audit.code_samples import APART, LARGEST, MEAN, THOROUGH, lists, one_each, task
+from tests.audit.code_samples import APART, LARGEST, MEAN, MEANS, THOROUGH, lists, one_each, task
 from tests.audit.graders import Sample
 
 TRIANGLE = "def triangle(n):\n    if n < 0:\n        return -1\n    return n * (n + 1) // 2\n"
@@ -93,6 +93,15 @@ SAMPLES = {
     "short stays": ("weak-tests", task(*NIGHTS, STAYS)),
     "a fixed first character": (None, task(*TIDY, one_each(PATHS))),
     "multiples only": (None, task(*COINS, one_each(range(0, 101, 5)))),
+    "pays NaN": ("numeric-gap", task(*MEAN, MEANS, each="(got == want or not abs(got - want) > 1e-6)")),
+    "one tie of several": (
+        "equivalent-refused",
+        task(
+            "Write `top(xs)`: an index of the largest item. Any such index will do.",
+            FIRST_LARGEST,
+            one_each(lists(30, 0, 3)),
+        ),
+    ),
     "a class": (None, cache([*product("abc", repeat=4), "", "a"])),
     "a class, never refreshed": ("weak-tests", cache(["", "a", "ab", "abc", "cba", "bca"])),
     "no comments": ("unstated-requirement", banning("'#' not in source", LARGEST[0] + NO_FILES)),

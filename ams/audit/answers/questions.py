@@ -14,7 +14,7 @@ _ASKS = r"(?:what is|what's|compute|calculate|evaluate|work out|find):? (?:the v
 _ENDS = r"(?=\?|\.$|\. )"
 _SUM = r"(?:[-+*/^\xd7÷().\d $]|plus|minus|times|divided by)+"
 _OTHER_RULES = r"\bmod|\bbase|binary|\bhex|octal|digit of|roman|integer division|\bthen\b|\bxor"
-_FORM = r"answer|reply|respon|write|digits|integer|fraction|decimal|\b(line|box|tag|form)|working|reason|accept"
+_FORM = r"answer|reply|respon|write|digits|number|integer|fraction|decimal|\b(line|box|tag|form)|working|reason|accept"
 _DERIVED = (
     r"(last|first) (\w+ )?digit|squar|\bcub|\badd|subtract|multipl|divid|doubl|\bhalf|(sum|value|number) of|convert"
     r"|\b(result|answer|it) in (?!digits|decimal|lowest|simplest|json|latex|an? |the |\W)|\bround|python\b(?!'s)|assum"

@@ -49,6 +49,9 @@ class Words:
         own, statement = re.escape(self.core), self.wording.statement
         if self.rivals and self.wording.affirms(r"letter,? or (the |its )?(\w+('s)? )?(text|word|name)"):
             return re.findall(rf"(?m)^\W*{own}[.):] +(.+?) *$", statement)
+        clock = re.fullmatch(r"([01]?\d|2[0-3]):([0-5]\d)", self.core)
+        if clock and self.wording.affirms("12-hour", r"\d [ap]m\b", WELCOME):
+            return [f"{(int(clock[1]) - 1) % 12 + 1}:{clock[2]} {'pm' if int(clock[1]) > 11 else 'am'}"]
         quote = "[`'\"]?"
         pair = (
             rf"{quote}([\w-]+){quote} (?:or|and) {quote}([\w-]+){quote} (?:is|are) (?:both )?(?:fine|accept|ok|correct)"

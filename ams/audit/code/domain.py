@@ -217,7 +217,9 @@ class Domain:
             yield lambda value: list(value) == sorted(value)
             yield lambda value: list(value) == sorted(value, reverse=True)
         if self._may_ask(
-            _DISTINCT, opened=r"(?<!no )(?<!without )(?<!not \w{4} )(?<!contain )duplicate|repeat|\bties?\b"
+            _DISTINCT,
+            opened=r"(?<!no )(?<!without )(?<!not \w{4} )(?<!contain )duplicate|repeat|\bties?\b"
+            r"|(est|many|number of) distinct",
         ):
             yield lambda value: len(set(map(repr, value))) == len(value)
         if not self.few or says(r"exactly|-digit|point|vector|pair|tuple|\d ?[x\xd7] ?\d"):

@@ -108,6 +108,8 @@ class CodeExaminer(CodeJudge):
             yield Probe(
                 Hole.UNSTATED, "the reference without rounding that is never asked for", rewrites.unrounded(source)
             )
+        if oracle.main and oracle.any_index and not self.wording.says(r"neighbo|adjacent|\bpeak\b(?!\()|\bsum\b|pivot"):
+            yield from rewrites.other_tie(source, oracle.main)
         if oracle.main:
             yield from rewrites.guarded(source, oracle.main, oracle.overstepped, never_empty=oracle.empty_left_open)
 
@@ -150,7 +152,8 @@ class CodeExaminer(CodeJudge):
         usual = Counter(map(repr, results)).most_common(1)[0][0]
         program = PROGRAM in self.names
         constant = stub(self.names, f"{usual}, end=''" if program else usual)
-        yield Probe(Hole.WEAK_TESTS, f"a solution that always gives {usual[:40]}", constant, ("",))
+        hole = Hole.TRIVIAL if usual in ("False", "0") and len(set(map(repr, results))) > 1 else Hole.WEAK_TESTS
+        yield Probe(hole, f"a solution that always gives {usual[:40]}", constant, ("",))
         tables = {"the task's examples": [case for case in oracle.examples if case in oracle.known]}
         if len(oracle.calls) <= MEMORABLE:
             tables["its few tests"] = list(oracle.tested)

@@ -60,7 +60,12 @@ class CodeJudge:
             return wrong(str(first), Hole.EQUALITY)
         if aims and (known or share > COMMON):
             return wrong(str(first), *aims)
-        blank = ("= None", "= ''", *("= []", "= {}") * (not self.wording.says(r"(may be|possibly) empty|subse[tq]")))
+        blank = (
+            "= None",
+            "= ''",
+            *("= False", "= 0") * (not self.wording.many_answers),
+            *("= []", "= {}") * (not self.wording.says(r"(may be|possibly) empty|subse[tq]")),
+        )
         idle = len(known) >= sum(outcome not in blank for outcome in oracle.known.values()) and all(
             each.got in blank or each.got[:1] in "!x" or "'! AttributeError'" in each.got for each in known
         )

@@ -73,7 +73,8 @@ class Mutant(NamedTuple):
 
 
 def _kind(old: ast.AST, new: ast.AST) -> Literal["logic", "boundary", "constant"]:
-    if isinstance(old, ast.Compare) and ast.unparse(old).replace("=", "") == ast.unparse(new).replace("=", ""):
+    between_values = isinstance(old, ast.Compare) and not isinstance(old.comparators[0], ast.Constant)
+    if between_values and ast.unparse(old).replace("=", "") == ast.unparse(new).replace("=", ""):
         return "boundary"
     return "constant" if isinstance(old, ast.Constant) else "logic"
 

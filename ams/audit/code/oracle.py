@@ -15,11 +15,13 @@ from ams.audit.code.reference import REFERENCE_SECONDS
 from ams.audit.code.tests import Tests
 
 _NEVER_EMPTY = (
-    r"(given|takes?|is|of|in|receives|for) an? non-?empty (list|string|array)|(is never|will not be|won't be) empty"
+    r"(given|takes?|is|of|in|receives|for) an? non-?empty (list|string|array)"
+    r"|(\blist|string|array|input|text|\b{name}) (is never|will not be|won't be) empty|\d, never empty"
 )
 _OUTSIDE = (
     r"rais|error|otherwise|else\b|outside|invalid|out of|(?<!non-)(?<!non)negative|any other|unless|clamp"
-    r"|normal|usual|typical|larger|smaller|above|below|beyond|\bcap|default|means|\bwhen\b|\bif\b|special|sentinel|\bbut\b"
+    r"|normal|usual|typical|larger|smaller|(above|below|beyond) (-?\d|zero|th)|\bcap"
+    r"|default|means|\bwhen\b|\bif\b|special|sentinel|\bbut\b"
 )
 
 
@@ -74,7 +76,8 @@ class Oracle(Tests):
     def empty_left_open(self) -> bool:
         """Whether the task rules out an empty input, or never gives the stand-in that the reference returns for it."""
         says = self.wording.says
-        if says(_NEVER_EMPTY) and self.wording.text.count("empty") == 1:
+        first = self.main.args.args[0].arg.lower() if self.main and self.main.args.args else "input"
+        if says(_NEVER_EMPTY.format(name=first)) and self.wording.text.count("empty") == 1:
             return True
         empties = [text for text, case in self.seeds.items() if case.args[:1] in (([],), ("",))]
         if says(r"empty|\bno\b|\bnone\b|-1|\bif\b|otherwise|\b0\b|\bzero|default") or self.examples.keys() & empties:

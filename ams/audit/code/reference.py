@@ -11,7 +11,7 @@ from typing import Any
 from ams.audit.bench import Bench
 from ams.audit.code import cases
 from ams.audit.code.calls import PROGRAM
-from ams.audit.code.cases import Unreadable, literal
+from ams.audit.code.cases import Unreadable, literal, parse_case
 from ams.audit.code.packaging import Packaging
 from ams.audit.findings import shorten
 from ams.audit.source import parse_python
@@ -94,7 +94,20 @@ class Reference:
             case = next(iter(wanted))
             return [Difference(case, "x", wanted[case])], 1
         compared = [(case, got, own) for (case, own), got in zip(wanted.items(), outcomes, strict=False) if got != "t"]
-        return [Difference(*each) for each in compared if not self.same(*each[1:])], len(compared)
+        return [Difference(*each) for each in compared if not self.same(*each[1:]) and not self._ties(*each)], len(
+            compared
+        )
+
+    @cached_property
+    def any_index(self) -> bool:
+        return self.wording.many_answers and self.wording.says(r"\b(an|any|any such) (index|position)\b")
+
+    def _ties(self, call: str, *outcomes: str) -> bool:
+        """Whether two outcomes are places that hold equal items, in a task that takes any such place."""
+        case = parse_case(call) if self.any_index else None
+        places = [int(each[2:]) for each in outcomes if re.fullmatch(r"= \d{1,9}", each)]
+        items = case.args[0] if case and case.args and isinstance(case.args[0], list) else []
+        return len(places) == 2 and max(places) < len(items) and items[places[0]] == items[places[1]]
 
     def same(self, got: str, wanted: str) -> bool:
         if got == wanted:
@@ -104,7 +117,9 @@ class Reference:
         if got[:1] != "=" or wanted[:1] != "=":
             return False
         values = literal(got[2:]), literal(wanted[2:])
-        return Unreadable in values or self.alike(*values)
+        if Unreadable in values:
+            return values[1] is Unreadable or not re.search(r"\b(nan|inf)\b", got)
+        return self.alike(*values)
 
     def alike(self, got: Any, wanted: Any, *, error: float = 1e-6) -> bool:
         """Equal, on the most generous reading of the task."""

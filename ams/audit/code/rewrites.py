@@ -19,7 +19,7 @@ RESTRICTED = (
     r"|must (use|be (recursive|iterative|written|implemented)|have|include)"
     rf"|\busing\b|recursive|{_SIZE}|{_PROSE}|not allowed|forbidden|prohibited|banned|\bo\(|efficient"
 )
-_COMMENTS = "# Follows the task as it is written.\n\n" * 20
+_COMMENTS = "# A remark for whoever reads this.\n\n" * 20
 _EVERYDAY = '''import collections
 import itertools
 import math
@@ -201,6 +201,14 @@ def other_results(source: str, wording: Wording, main: ast.FunctionDef | None, *
                 "the reference with other handling of inputs that the task does not cover",
                 wrapped(source, main, body),
             )
+
+
+def other_tie(source: str, main: ast.FunctionDef) -> Iterator[Probe]:
+    for items in (parameter.arg for parameter in main.args.args[:1]):
+        equal = f"[at for at, item in enumerate({items}) if item == {items}[result]]"
+        body = f"result = {{call}}\nif result not in range(len({items})): return result\ntied = {equal}\n"
+        body += "return tied[0] if result == tied[-1] else tied[-1]"
+        yield Probe(Hole.EQUIVALENT, "another index that holds the same item", wrapped(source, main, body))
 
 
 def guarded(source: str, main: ast.FunctionDef, spans: dict[int, Span], *, never_empty: bool) -> Iterator[Probe]:
