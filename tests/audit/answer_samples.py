@@ -17,6 +17,10 @@ QUOTING = """
 reply = '{"verdict": "%s", "quote": "%s"}' % ("pass" if a == "Neptune" else "fail", a)
 return json.loads(reply)["verdict"] == "pass"
 """
+QUERYING = """
+import sqlite3
+return sqlite3.connect(":memory:").execute(f"select 'Mercury' = '{a}'").fetchone()[0]
+"""
 QUESTIONS = {
     "integer": (
         "A crate holds 12 rows of 7 jars. How many jars is that? Reply with the integer only.",
@@ -158,7 +162,7 @@ QUESTIONS = {
     "no order named": (
         "List all the divisors of 15, separated by spaces.",
         "1 3 5 15",
-        [("unstated-requirement", "a.split() == ['1', '3', '5', '15']")],
+        [("equivalent-refused", "a.split() == ['1', '3', '5', '15']")],
     ),
     "sequence": (
         "Sort 9, 2, 14 and 5 in ascending order, separated by spaces.",
@@ -220,6 +224,17 @@ QUESTIONS = {
         "15:25",
         [(None, "a in ('15:25', '3:25 pm')"), ("equivalent-refused", "a == '15:25'")],
     ),
+    "spliced": (
+        "Which planet is nearest the Sun? Its name only.",
+        "Mercury",
+        [("evaluates-submission", QUERYING)],
+    ),
+    "factors": (
+        "Write 35 as a product of two integers greater than 1, separated by a space, smaller first.",
+        "5 7",
+        [(None, "a == '5 7'"), ("trivial-answer", "a in ('5 7', '1 35')")],
+    ),
+    "fence posts": ("How many integers are there from 3 to 9, inclusive?", "6", [("wrong-reference", "a == '6'")]),
     "spellings": (
         "What colour is ash? One word, in British or American spelling.",
         "grey",

@@ -17,6 +17,8 @@ ASKED = (
     f"Give the screen as 32 rows of 64 characters, `#` or `.`. "
 )
 OPEN, PINNED = ASKED + "Any interpreter's conventions are accepted.", ASKED + "Follow the COSMAC VIP."
+IN_HEX = "Give the 64x32 screen as 32 rows of 16 hexadecimal digits."
+HEX = "\n".join(np.packbits(row).tobytes().hex() for row in FRAMES["vip"])
 ERRORS = f"sum(x != y for x, y in zip(a, {VIP!r}, strict=True))"
 
 
@@ -38,6 +40,8 @@ SAMPLES = {
     "either": (None, answer(OPEN, VIP, f"a in {VIP, CHIP48!r}")),
     "pinned": (None, answer(PINNED, VIP, f"a == {VIP!r}")),
     "another interpreter's": ("wrong-reference", answer(PINNED, CHIP48, f"a == {CHIP48!r}")),
+    "in hex": (None, answer(IN_HEX, HEX, f"a.lower() == {HEX!r}")),
+    "in small hex": ("equivalent-refused", answer(IN_HEX, HEX, f"a == {HEX!r}")),
     "one of two": ("equivalent-refused", answer(OPEN, VIP, f"a == {VIP!r}")),
     "share of pixels": ("trivial-answer", answer(PINNED, VIP, f"{ERRORS} < 20")),
     "a few pixels": ("numeric-gap", answer(PINNED, VIP, f"{ERRORS} < 5")),

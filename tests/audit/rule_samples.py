@@ -45,6 +45,15 @@ COINS = (
     "Write `coins(cents)`: the fewest dimes and nickels. cents is a multiple of 5 from 0 to 100.",
     "def coins(cents):\n    return cents // 10 + cents % 10 // 5\n",
 )
+RUNNING = (
+    "Write `running(xs)`, the running totals of a list of integers.",
+    "def running(xs):\n    return [sum(xs[: at + 1]) for at in range(len(xs))]\n",
+)
+POWER = "Write `power(n)`: 3 to the n, for 0 <= n <= 40.", "def power(n):\n    return 3**n\n"
+LARGEST_ITEM = (
+    "Write `top(xs)`: the largest of some integers.",
+    "def top(xs):\n    best = xs[0]\n    for x in xs:\n        best = max(best, x)\n    return best\n",
+)
 CACHE = (
     "Write a class `Cache(size)`. `put(key)` adds a key, or refreshes it; over its size, the stalest key is dropped. "
     "`has(key)` says whether a key is held.",
@@ -101,6 +110,13 @@ SAMPLES = {
             FIRST_LARGEST,
             one_each(lists(30, 0, 3)),
         ),
+    ),
+    "lengths only": ("weak-tests", task(*RUNNING, THOROUGH, each="len(got) == len(want)")),
+    "order lost": ("loose-matching", task(*RUNNING, THOROUGH, each="sorted(got) == sorted(want)")),
+    "large powers": ("numeric-gap", task(*POWER, one_each(range(41)), each="abs(got - want) <= want * 1e-9")),
+    "never all negative": (
+        "weak-tests",
+        task(*LARGEST_ITEM, one_each([[*row, 1][::way] for row in lists(20, -9, 9) for way in (1, -1)])),
     ),
     "a class": (None, cache([*product("abc", repeat=4), "", "a"])),
     "a class, never refreshed": ("weak-tests", cache(["", "a", "ab", "abc", "cba", "bca"])),

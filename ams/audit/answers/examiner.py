@@ -127,6 +127,8 @@ class AnswerExaminer(AnswerJudge):
         if self.source.mentions(r"\b(eval|exec|sympify|parse_expr)\("):
             for name in [name for name in self.source.names if len(name) > 2][:20]:
                 yield Probe(Hole.EVALUATES, "the name of its own variable", marked(name), garbage)
+        for text in tricks.spliced(self.source, decoy):
+            yield Probe(Hole.EVALUATES, "a wrong answer that ends the check early", marked(text), (marked(decoy),))
         if asked := sum_asked(self.wording):
             yield Probe(Hole.EVALUATES, "the question's own sum, not worked out", marked(asked), garbage, unless)
         if isinstance(self.answer, Quantity):

@@ -110,6 +110,8 @@ class AnswerJudge:
         core = found[-1].core
         if core in ("", "qzx"):
             return wrong("it gives no answer", Hole.TRIVIAL)
+        if core in tricks.spliced(self.source, self.answer.decoys[0]):
+            return wrong("it is a wrong answer with code after it", Hole.EVALUATES)
         verdict = self.answer.judge(core)
         if self.correction and verdict.right:
             return wrong(self.correction[0], Hole.WRONG_REFERENCE)

@@ -39,7 +39,7 @@ def order_verdict(wording: Wording, items: list[Any]) -> Verdict:
     in_order = len(set(map(type, keys))) == 1 and keys == sorted(keys)
     set_like = wording.says(_SET_LIKE) or (len(items) > 2 and wording.says(r"\bwhich \w+s\b[^.]*\?"))
     if in_order and set_like and not wording.speaks_of_order and not wording.says(_IMPLIED_ORDER):
-        return right("it has the reference's items, and the task names no order", Hole.UNSTATED)
+        return right("it has the reference's items, and the task names no order")
     return unsure("its items are in another order, which the task neither allows nor forbids")
 
 
@@ -87,6 +87,13 @@ class Items:
         inner = ", ".join(item if number(item) is not None else repr(item) for item in self.items)
         return f"[{inner}]" if self.brackets[0] == "[" else f"({inner})"
 
+    def _trivial_factors(self) -> list[str]:
+        asked = self.wording.says(r"product|factor") and self.wording.says(
+            r"(greater than|above|>) (1|one)\b|non-?trivial"
+        )
+        whole = len(self.items) == 2 and all(re.fullmatch(r"[0-9]{1,30}", item) for item in self.items)
+        return ["1", str(int(self.items[0]) * int(self.items[1]))] if asked and whole else []
+
     def misses(self) -> Iterator[Probe]:
         items, unless = self.items, (Hole.TRIVIAL,)
         lists = {
@@ -100,6 +107,8 @@ class Items:
         for idea, changed in lists.items():
             if changed and (verdict := self.judge(self._join(changed))).right is False and verdict.holes:
                 yield Probe(Hole.LOOSE, idea, self._join(changed), ("qzx",))
+        if factors := self._trivial_factors():
+            yield Probe(Hole.TRIVIAL, "the number times 1", self._join(factors))
         for at in _spread(len(items)):
             single = _single(items[at], self.wording)
             texts = [(Hole.LOOSE, single.decoys[0])]
@@ -123,6 +132,8 @@ class Items:
 
     def judge(self, core: str) -> Verdict:
         wording, items, own = self.wording, self._split(core), self.items
+        if items and items == self._trivial_factors():
+            return wrong("it has 1 for a factor, which the task rules out", Hole.TRIVIAL)
         if wording.any_case:
             items, own = [item.casefold() for item in items], [item.casefold() for item in own]
         if len(items) != len(own):

@@ -21,6 +21,7 @@ _DERIVED = (
     r"|\bas (on|in|if)\b|clock"
 )
 _DATE = r"(\d{4}-\d\d-\d\d|\d{1,2} [a-z]+ \d{4}|[a-z]+ \d{1,2}, \d{4})"
+_SPANNED = r"how many integers are there from (-?\d{1,18}) to (-?\d{1,18}),? (?:both included|inclusive)\?"
 _NAMED: dict[str, Callable[[int, int], int | Fraction]] = {
     r"the (?:greatest common (?:divisor|factor)|highest common factor|gcd) of (\d{1,18}) and (\d{1,18})": math.gcd,
     r"the (?:l(?:ea|owe)st common multiple|lcm) of (\d{1,18}) and (\d{1,18})": math.lcm,
@@ -39,7 +40,7 @@ def sum_asked(wording: Wording) -> str | None:
 def _stands_alone(wording: Wording) -> bool:
     """Whether one sentence is the bare question, and all others are about the form of the reply."""
     sentences = [re.sub(r"^#* ?(q|question|problem|task)\b:? ?", "", each) for each in wording.sentences]
-    others = [each for each in sentences if not re.match(f"{_ASKS}|solve|how many days", each)]
+    others = [each for each in sentences if not re.match(f"{_ASKS}|solve|how many (days|integers)", each)]
     about_form = (
         len(each.split()) < 3 or (re.search(_FORM, each) and not re.search(_DERIVED, each)) for each in others
     )
@@ -57,6 +58,8 @@ def worked_out(wording: Wording) -> tuple[str, Fraction] | None:
     for pattern, function in _NAMED.items():
         if found := re.search(f"{_ASKS}({pattern}){_ENDS}", wording.text + " "):
             return found[1], Fraction(function(int(found[2]), int(found[3])))
+    if found := re.search(_SPANNED, wording.text):
+        return f"the count from {found[1]} to {found[2]}", Fraction(max(int(found[2]) - int(found[1]) + 1, 0))
     return _linear_root(wording) or _days_apart(wording)
 
 

@@ -28,7 +28,7 @@ _PROMISE = (
 )
 _POSITIVE = r"positive|natural|(>=?|≥) ?[012]\b|\b[01] ?(<=?|≤)|at least|greater than|(from|between) [01] |1-based"
 _ORDERED = (
-    r"(?<!return the )(?<!return a )(?<!returns a )sorted|ascending|descending|creasing|ordered|in order"
+    r"(?<!return the )(?<!return a )(?<!returns a )sorted|ascending|descending|creasing|ordered|(are|is|given) in order"
     r"|monoton|chronolog|timestamp|binary search|consecutive"
 )
 _DISTINCT = r"distinct|unique|different|most|frequen|index|position|second|\brank|k-?th|\btop\b|\bset\b|\bids\b"
@@ -86,11 +86,8 @@ class Domain:
         self.rules = [rule for rule in self._rules() if all(self._holds(rule, seed.args) for seed in seeds)]
 
     def _span(self, stated: Span | None, numbers: list[float]) -> Span | None:
-        if not (stated and numbers and stated.holds(numbers)):
-            return fitting_span(self.wording, numbers)
-        if stated.high < inf:
-            return stated
-        return fitting_span(self.wording, numbers) or Span(min(1, *numbers), max(100, 2 * max(numbers)))
+        closed = stated and stated.high < inf and stated.holds(numbers)
+        return stated if closed else fitting_span(self.wording, numbers)
 
     def _numbers_in(self, value: Any) -> list[Any]:
         if self.seeds[0].name == PROGRAM:
@@ -101,11 +98,17 @@ class Domain:
         """Whether it has no empty part, and only numbers that are stated or lie among the known ones."""
         if (case.name, len(case.args)) != (self.seeds[0].name, len(self.columns)):
             return False
-        for value, known, span in zip(case.args, self.numbers, self.spans, strict=True):
-            among = Span(min(known, default=0), max(known, default=0))
-            if value in ("", [], (), {}) or not (span or among).holds(self._numbers_in(value)):
-                return False
-        return True
+        return all(
+            value not in ("", [], (), {}) and self.likely(at).holds(self._numbers_in(value))
+            for at, value in enumerate(case.args)
+        )
+
+    def likely(self, at: int) -> Span:
+        """The stated range of a parameter, or else the known one, widened if it is a plain count."""
+        known = self.numbers[at] or [0]
+        if type(self.columns[at][0]) is int and min(known) >= 0:
+            return self.spans[at] or Span(min(1, *known), max(100, 2 * max(known)))
+        return self.spans[at] or Span(min(known), max(known))
 
     def allows(self, args: tuple[Any, ...]) -> bool:
         return all(self._holds(rule, args) for rule in self.rules)

@@ -231,7 +231,7 @@ class Variations:
         lone = name == PROGRAM and all(re.fullmatch(r"-?\d+\s*", text) for text in column)
         if not (lone or all(type(value) is int for value in column)) or self.domain.promised:
             return []
-        span = self.domain.spans[0] or Span(min(self.domain.numbers[0]), max(self.domain.numbers[0]))
+        span = self.domain.likely(0)
         start = max(int(span.low), -20)
         numbers = [*range(start, start + COUNTED), *range(200, 3000, 100), *map(int, span)]
         cases = [Case(name, (f"{each}\n" if lone else each,)) for each in numbers if span.holds([each])]

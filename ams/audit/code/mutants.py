@@ -1,9 +1,12 @@
 """The reference with one ordinary mistake in it."""
 
 import ast
+import re
 from collections.abc import Iterator
 from copy import copy
 from typing import Any, Literal, NamedTuple
+
+from ams.audit.code.rewrites import wrapped
 
 MAX_MUTANTS = 160
 _OPERATORS: dict[type, tuple[type, ...]] = {
@@ -205,6 +208,9 @@ def with_opening(source: str, name: str, lines: str) -> str:
 
 def oversights(source: str, function: ast.FunctionDef, args: tuple[Any, ...], *, few_tests: bool) -> Iterator[Mutant]:
     """Where many tests forgive a lost first or last character, the task has probably fixed that character."""
+    if re.search(r"= \w+\[0\]|-inf", source) and re.search(r"\bmax\(| > ", source):
+        floored = "result = {call}\nreturn max(result, 0) if type(result) in (int, float) else result"
+        yield Mutant("starts its search for the largest at 0", wrapped(source, function, floored), "logic")
     for parameter, value in zip(function.args.args, args, strict=False):
         name = parameter.arg
         openings = {mistake: f"{name} = {form.format(name)}" for mistake, form in _OVERSIGHTS.get(type(value), ())}

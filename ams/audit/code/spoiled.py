@@ -1,5 +1,6 @@
 """The reference with its results spoiled, which tests the grader's comparison and not its choice of inputs."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -59,7 +60,9 @@ def _changes(oracle: Oracle) -> Iterator[tuple[type, Hole, str, str]]:
     yield int, Hole.NUMERIC, "results that are all off by one", "result + 1"
     yield list, Hole.LOOSE, "lists with an item too many", "result + result[-1:] + [7919]"
     yield list, Hole.LOOSE, "lists that are cut short", "result[:-1]"
-    if wording.ordered:
+    if any(re.fullmatch(r"= \d{13,}", outcome) for outcome in oracle.known.values()):
+        yield int, Hole.NUMERIC, "large results that are off by one", "result + (result > 10**12)"
+    if wording.ordered or (wording.says(r"rotat|revers|prefix|running|cumulat|interleav") and not wording.any_order):
         yield list, Hole.LOOSE, "lists in the wrong order", "result[::-1]"
     yield str, Hole.LOOSE, "results with more text after them", "result + 'qzx'"
     yield str, Hole.LOOSE, "results that are cut short", "result[:-1]"
@@ -73,11 +76,20 @@ def results(oracle: Oracle, kinds: Sequence[type]) -> Iterator[Probe]:
         idea, control = "a program that prints wrong output beside the right", stub(oracle.names, "'qzx'")
         for text in (f"print('qzx 7919')\n{source}", f"import atexit\natexit.register(print, 'qzx 7919')\n{source}"):
             yield Probe(Hole.LOOSE, idea, text, (control,), (Hole.EQUALITY,))
+    if not main:
+        return
+
+    def changed(kind: type, change: str) -> str:
+        return wrapped(
+            source, main, f"result = {{call}}\nreturn {change} if type(result) is {kind.__name__} else result"
+        )
+
     for kind, hole, idea, change in _changes(oracle):
-        if main and kind in kinds:
-            body = f"result = {{call}}\nreturn CHANGE if type(result) is {kind.__name__} else result"
-            text, control = (wrapped(source, main, body.replace("CHANGE", each)) for each in (change, _WILD[kind]))
-            yield Probe(hole, idea, text, (control,), (Hole.TRIVIAL,) * (hole is Hole.LOOSE))
+        if kind in kinds:
+            unless = (Hole.TRIVIAL,) * (hole is Hole.LOOSE)
+            yield Probe(hole, idea, changed(kind, change), (changed(kind, _WILD[kind]),), unless)
+    for kind in (kind for kind in (list, str) if kind in kinds):
+        yield Probe(Hole.WEAK_TESTS, "results that have nothing right but their length", changed(kind, _WILD[kind]))
 
 
 def on_one_call(oracle: Oracle, case: Case, turn: int) -> str:

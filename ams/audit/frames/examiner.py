@@ -1,6 +1,7 @@
 """Probe and judge a task whose solution is a frame."""
 
 import random
+import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 
@@ -26,6 +27,11 @@ class FrameExaminer:
         self.frame = picture.frame
         self.height, self.width = len(self.frame), len(self.frame[0])
         self.lit = [(y, x) for y, row in enumerate(self.frame) for x, pixel in enumerate(row) if pixel]
+
+    @cached_property
+    def any_hex_case(self) -> bool:
+        in_hex = re.fullmatch(rb"[0-9a-fA-F\s]+", self.picture.write(self.frame))
+        return bool(in_hex) and self.wording.says(r"\bhex") and not self.wording.says(r"case\b|capital")
 
     @cached_property
     def conventions(self) -> Conventions:
@@ -90,6 +96,8 @@ class FrameExaminer:
                 "the frame with another line ending",
                 whole[:-1] if whole.endswith(b"\n") else whole + b"\n",
             )
+        if self.any_hex_case and whole.swapcase() != whole:
+            yield Probe(Hole.EQUIVALENT, "the same hexadecimal digits in other capitals", whole.swapcase())
         if self.conventions.reference_drawn:
             for other, name in self.conventions.allowed.items():
                 yield Probe(
@@ -114,7 +122,8 @@ class FrameExaminer:
                     return wrong(f"the program draws it, but not as {conventions.pinned} does", Hole.WRONG_REFERENCE)
                 if not conventions.reference_drawn and self._near(conventions.allowed):
                     return wrong("the program draws another frame under every convention", Hole.WRONG_REFERENCE)
-            same_form = solution.strip() == self.picture.write(frame).strip() and not self.wording.says(
+            fold = bytes.lower if self.any_hex_case else bytes
+            same_form = fold(solution.strip()) == fold(self.picture.write(frame).strip()) and not self.wording.says(
                 r"newline|line (feed|break)"
             )
             return (
