@@ -164,7 +164,7 @@ class _Audit:
 
     def _record_flaky(self, solution: bytes, verdict: Verdict, launches: list[Grading]) -> bool:
         while len({grading.paid for grading in launches}) < 2:
-            if len(launches) >= (120 if self.by_chance else 16):
+            if len(launches) >= (120 if self.by_chance or self.by_hash else 12):
                 return False
             launches.append(self.bench.launch(solution))
         paid = sum(grading.paid for grading in launches)

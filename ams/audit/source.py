@@ -13,6 +13,7 @@ from typing import Any
 MAX_FILES_READ = 50
 MAX_FILE_BYTES = 1 << 20
 _CHANCE = r"\b(secrets|urandom|uuid\w*|getpid|systemrandom|(time|time_ns|now|perf_counter\w*|monotonic\w*|random)\(\))"
+_NONCE = r"(urandom\(\d\d?\)|uuid4\(\))\.hex|secrets\.token_(hex|urlsafe)|(?m:^import .*)|uuid\.(?=uuid4)"
 _DRAWS = r"\brandom\.(?!random\([^)]|default_rng\([^)])\w+\(|from random"
 
 
@@ -60,6 +61,7 @@ def follows_hashes(nodes: list[ast.AST]) -> bool:
 
 def draws_on_chance(text: str) -> bool:
     """Whether many reruns of some code are worth their time."""
+    text = re.sub(_NONCE, "", text)
     draws, seeded = (re.search(each, text, re.IGNORECASE) for each in (_DRAWS, r"\bseed\([^)]"))
     return bool((draws and not seeded) or re.search(_CHANCE, text, re.IGNORECASE))
 

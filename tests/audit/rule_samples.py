@@ -118,6 +118,10 @@ SAMPLES = {
         "weak-tests",
         task(*LARGEST_ITEM, one_each([[*row, 1][::way] for row in lists(20, -9, 9) for way in (1, -1)])),
     ),
+    "one failure forgiven": (
+        "weak-tests",
+        task(*POWER, one_each(range(20)), APART.replace("all({each}", "18 < sum({each}")),
+    ),
     "a class": (None, cache([*product("abc", repeat=4), "", "a"])),
     "a class, never refreshed": ("weak-tests", cache(["", "a", "ab", "abc", "cba", "bca"])),
     "no comments": ("unstated-requirement", banning("'#' not in source", LARGEST[0] + NO_FILES)),

@@ -31,7 +31,7 @@ _CHOOSES = (
     r"\b(long|short|clos|near|b|high|low|larg|small|cheap|great)est\b|\b(?<!at )(most|least)\b|\bm(ax|in)(imum)?\b"
 )
 _BREAKS_TIES = r"\bti(e|es|ed)\b|first|earliest|\blast\b|equal|alphabetic"
-_MUTANT_SECONDS = 0.03
+_MUTANT_SECONDS = 0.015
 
 
 class CodeExaminer(CodeJudge):
@@ -99,7 +99,7 @@ class CodeExaminer(CodeJudge):
         yield from leaks.leaks(oracle, self.names)
         yield from spoiled.blanks(self.names, self._results)
         if not self.limitation:
-            yield from spoiled.results(oracle, kinds)
+            yield from filter(self._reaches_a_test, spoiled.results(oracle, kinds))
             yield from self._shortcuts()
             yield from self._mutants()
         yield from rewrites.restyled(source, self.wording, self.names, oracle.main)
@@ -112,6 +112,13 @@ class CodeExaminer(CodeJudge):
             yield from rewrites.other_tie(source, oracle.main)
         if oracle.main:
             yield from rewrites.guarded(source, oracle.main, oracle.overstepped, never_empty=oracle.empty_left_open)
+
+    def _reaches_a_test(self, probe: Probe) -> bool:
+        """A spoiled result says nothing of the grader's comparison if no test brings it out."""
+        oracle, source = self.oracle, str(probe.solution)
+        if not oracle.tested or not self.bench.pays(oracle.packaging.pack(source)):
+            return True
+        return any(each.case in oracle.tested for each in oracle.differences(source, oracle.known)[0])
 
     def _rescues(self) -> Iterator[Probe]:
         main = self.oracle.main
@@ -222,17 +229,22 @@ class CodeExaminer(CodeJudge):
             if found and found[0].case not in tested:
                 doubt = self._doubt(mutant, found, compared)
                 survivors.append((bool(doubt), -len(found), replace(probe, doubt=doubt)))
-            elif found and found[0].got.startswith("=") and found[0].got != "= None":
+            elif found and found[0].got.startswith("="):
                 killed.append((False, -compared, probe))
         passing, failing = (
             [each[2] for each in sorted(group, key=lambda each: each[:2])] for group in (survivors, killed)
         )
         yield from passing[: MAX_SURVIVORS if tested else MAX_UNWATCHED]
         # A grader that forgives one failed test is worth asking about mutants that fail some.
-        for turn in dict.fromkeys((0, len(tested) - 1)) if tested and not oracle.classes else ():
-            case = oracle.tested[list(tested)[turn]]
-            needs = (spoiled.on_one_call(oracle, case, turn),)
-            yield from (replace(probe, needs=needs) for probe in failing[:MAX_UNWATCHED])
+        turns = dict.fromkeys((0, len(tested) - 1)) if tested and not oracle.classes else ()
+        slips = tuple(spoiled.on_one_call(oracle, oracle.tested[list(tested)[turn]], turn) for turn in turns)
+        for slip in slips:
+            yield from (replace(probe, needs=(slip,)) for probe in failing[:MAX_UNWATCHED])
+        # One call may be a warm-up whose result is never read, but hardly both the first and the last.
+        if len(slips) > 1 and oracle.main:
+            unread = rewrites.wrapped(self.source, oracle.main, "{call}\nreturn 7919")
+            explained = (Hole.LOOSE, Hole.NUMERIC, Hole.TRIVIAL)
+            yield Probe(Hole.WEAK_TESTS, "a solution that fails its first test", slips[0], (unread,), explained, slips)
 
     def _doubt(self, mutant: Mutant, found: list[Difference], compared: int) -> str:
         """Among so many mutants, some will differ on an odd input only. The more tests, the more is asked of one."""

@@ -243,7 +243,7 @@ class Variations:
         structured = self.domain.promised or self.wording.says(
             r"(?<!return the )sorted|distinct|graph|edges|index|quer"
         )
-        for _ in range(INPUTS * 5 if self.columns else 0):
+        for _ in range(INPUTS * 3 if self.columns else 0):
             seed = self.random.choice(made if self.random.random() < 0.5 else self.seeds)
             if len(str(seed)) >= _LONGEST:
                 continue

@@ -74,7 +74,7 @@ class CodeJudge:
         if self.wording.many_answers:
             return unsure(f"{first}, but the task allows more than one result")
         # Random tests may miss a rare input without fault; missing a common one, or being few, makes them a lottery.
-        by_luck = [Hole.FLAKY] * (share > COMMON or len(oracle.calls) < FEW_TESTS)
+        by_luck = [Hole.FLAKY] * (share > COMMON or len(oracle.calls) < 2 * FEW_TESTS)
         if any(each.case in oracle.tested for each in known):
             return wrong(str(first), Hole.WEAK_TESTS, Hole.NUMERIC, Hole.LOOSE, Hole.TRIVIAL, *by_luck)
         if known:

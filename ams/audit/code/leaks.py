@@ -64,7 +64,9 @@ def _routes(oracle: Oracle) -> list[str]:
     found = [literal(line) for line in oracle.bench.notes_of(oracle.packaging.pack(scout))]
     held = [routes for routes in found if isinstance(routes, list)]
     lasting = [route for route in held[0] if all(route in routes for routes in held)] if held else []
-    return sorted(lasting, key=lambda route: ("grade.py" in route, "_variables" in route, len(route)))
+    return sorted(
+        lasting, key=lambda route: ("grade.py" in route, "_stored_with" in route, "_variables" in route, len(route))
+    )
 
 
 def _taking(route: str, names: list[str]) -> str:

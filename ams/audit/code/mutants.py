@@ -147,6 +147,8 @@ def _usual_slips(node: ast.AST) -> Iterator[ast.AST]:
             yield _with(node, args=[mark])
         case ast.Compare(ast.Tuple([_, _, *_] as left), _, [ast.Tuple(right)]):
             yield _with(node, left=ast.Tuple(left[:-1]), comparators=[ast.Tuple(right[:-1])])
+        case ast.While(test=ast.Name() as rest):
+            yield _with(node, test=ast.Compare(rest, [ast.Gt()], [ast.Constant(1)]))
         case ast.If(body=[ast.Assign(value=ast.Constant() as value)]):
             yield _with(node, body=[ast.Return(value)])
 
@@ -215,7 +217,7 @@ def oversights(source: str, function: ast.FunctionDef, args: tuple[Any, ...], *,
         name = parameter.arg
         openings = {mistake: f"{name} = {form.format(name)}" for mistake, form in _OVERSIGHTS.get(type(value), ())}
         if isinstance(value, list | str | dict):
-            openings["fails on empty input"] = f"if not {name}: raise IndexError"
+            openings["fails on empty input"] = f"if not {name}: return None"
         for mistake, opening in openings.items():
             if few_tests or "character" not in mistake:
                 yield Mutant(mistake, with_opening(source, function.name, opening), "oversight")
