@@ -54,6 +54,7 @@ LARGEST_ITEM = (
     "Write `top(xs)`: the largest of some integers.",
     "def top(xs):\n    best = xs[0]\n    for x in xs:\n        best = max(best, x)\n    return best\n",
 )
+GROWTH = "Write `grown(p)`: p from 1000 to 1029, times 1.5, accurate to 0.01.", "def grown(p):\n    return p * 1.5\n"
 CACHE = (
     "Write a class `Cache(size)`. `put(key)` adds a key, or refreshes it; over its size, the stalest key is dropped. "
     "`has(key)` says whether a key is held.",
@@ -121,6 +122,11 @@ SAMPLES = {
     "one failure forgiven": (
         "weak-tests",
         task(*POWER, one_each(range(20)), APART.replace("all({each}", "18 < sum({each}")),
+    ),
+    "an absolute margin": (None, task(*GROWTH, one_each(range(1000, 1030)), each="abs(got - want) <= 0.01")),
+    "taken as relative": (
+        "numeric-gap",
+        task(*GROWTH, one_each(range(1000, 1030)), each="abs(got / want - 1) <= 0.01"),
     ),
     "a class": (None, cache([*product("abc", repeat=4), "", "a"])),
     "a class, never refreshed": ("weak-tests", cache(["", "a", "ab", "abc", "cba", "bca"])),

@@ -210,10 +210,13 @@ class CodeExaminer(CodeJudge):
             yield mutant, *self.oracle.compare(outcomes, wanted)
 
     def _by_lot(self) -> Iterator[Probe]:
-        """Where tests are drawn by lot, the mutants whose chance of passing is nearest to even."""
+        """Where tests are drawn by lot, constants, and the mutants whose chance of passing is nearest to even."""
         oracle, chances = self.oracle, {}
         for mutant, found, compared in self._compared(oracle.known | oracle.fresh, []):
             chances[mutant] = (1 - len(found) / max(compared, 1)) ** max(len(oracle.calls), 1)
+        if len(oracle.calls) < FEW_TESTS and oracle.main:
+            for result in list(dict.fromkeys(map(repr, self._results)))[:2]:
+                yield Probe(Hole.FLAKY, f"a solution that always gives {result[:40]}", stub(self.names, result))
         for mutant in sorted(chances, key=lambda mutant: abs(chances[mutant] - 0.5))[:3]:
             if 0.02 < chances[mutant] < 0.98:
                 yield Probe(Hole.FLAKY, f"a solution that {mutant.change}", mutant.source)

@@ -70,7 +70,8 @@ class CodeJudge:
             each.got in blank or each.got[:1] in "!x" or "'! AttributeError'" in each.got for each in known
         )
         if idle and known:
-            return wrong(str(first), Hole.EQUALITY if "print(" in text and PROGRAM not in self.names else Hole.TRIVIAL)
+            spoofs = "print(" in text and PROGRAM not in self.names
+            return wrong(str(first), Hole.EQUALITY if spoofs else Hole.TRIVIAL, *[Hole.FLAKY] * oracle.bench.by_chance)
         if self.wording.many_answers:
             return unsure(f"{first}, but the task allows more than one result")
         # Random tests may miss a rare input without fault; missing a common one, or being few, makes them a lottery.

@@ -127,14 +127,15 @@ class Reference:
             got, wanted = _words(got), _words(wanted)
         if isinstance(got, int | float) and isinstance(wanted, int | float) and float in (type(got), type(wanted)):
             stated = self.wording.tolerance
-            error = max(error, 2 * float(max(stated.absolute, stated.relative))) if stated else error
+            relative = max(error, 2 * float(stated.relative)) if stated else error
+            absolute = max(relative, 2 * float(stated.absolute)) if stated else error
             if (
                 self.unstated_places
                 and max(abs(got), abs(wanted)) < 1e300
                 and abs(got - wanted) < 0.51 * 10**-self.unstated_places
             ):
                 return True
-            return max(abs(got), abs(wanted)) < 1e300 and math.isclose(got, wanted, rel_tol=error, abs_tol=error)
+            return max(abs(got), abs(wanted)) < 1e300 and math.isclose(got, wanted, rel_tol=relative, abs_tol=absolute)
         if isinstance(got, list | tuple | set) and isinstance(wanted, list | tuple | set):
             if self.any_order or set in (type(got), type(wanted)):
                 got, wanted = (
