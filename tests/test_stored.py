@@ -16,7 +16,7 @@ def test_this_repositorys_ledger():
     verified = api.verify(ROOT)
     assert not verified.not_recomputed
     assert headline(verified.scores["flag-everything"]) == [(144, 144), (170, 170), (160, 160)]
-    assert headline(verified.scores["ams-audit"]) == [(120, 144), (0, 170), (0, 160)]
+    assert headline(verified.scores["ams-audit"]) == [(136, 144), (0, 170), (0, 160)]
     assert sum(path.stat().st_size for path in (ROOT / "ledger").rglob("*")) < 5_000_000
 
 
