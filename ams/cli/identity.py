@@ -30,13 +30,18 @@ def show(
     context: typer.Context,
     name: Annotated[str | None, typer.Argument(metavar="[NAME]")] = None,
     witness: Annotated[bool, typer.Option("--witness", help="As it cosigns checkpoints.")] = False,
+    as_json: Json = False,
 ) -> None:
     """Print an identity's public line."""
     from ams.registry.witnessing import as_witness
 
     found = keyring().get(name or chosen(context).identity)
-    say((as_witness(found) if witness else found).public)
-    warn(f"Its fingerprint is {found.public.fingerprint}.")
+    public = (as_witness(found) if witness else found).public
+    if as_json:
+        say_json({"fingerprint": found.public.fingerprint, "identity": str(public)})
+    else:
+        say(public)
+        warn(f"Its fingerprint is {found.public.fingerprint}.")
     next_step("a publisher gives it a role with `ams identity grant`.")
 
 

@@ -82,13 +82,14 @@ def reveal(
     dry_run: DryRun = False,
     anyway: Annotated[bool, typer.Option("--anyway", help="Reveal although a run is not finished.")] = False,
     out: Out = None,
+    as_json: Json = False,
 ) -> None:
     """Publish a key, and the raw output of every run on it. This cannot be undone."""
     from ams.cli.key_view import disclose
     from ams.study.reveal import key_disclosures
 
-    with open_registry(context, out) as registry:
-        disclose(registry, key_disclosures(registry, name, unfinished_too=anyway), dry_run=dry_run)
+    with open_registry(context, out, quiet=as_json) as registry:
+        disclose(registry, key_disclosures(registry, name, unfinished_too=anyway), dry_run=dry_run, as_json=as_json)
     next_step("leave out --dry-run." if dry_run else f"`{command(context, 'verify')}` now recomputes every number.")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
-from ams.cli.output import one_line, say, say_table
+from ams.cli.output import one_line, say, say_json, say_table, warn
 from ams.records.scores import SMALL_CLASS
 from ams.registry.registry import Registry
 from ams.scoring.display import counted, interval_text, percent
@@ -90,14 +90,16 @@ def key_json(report: "KeyReport") -> dict[str, Any]:
     return asdict(report) | {"intervals_to_expect": widths, "gaps": list(_gaps(report))}
 
 
-def disclose(registry: Registry, disclosures: list[Disclosure], *, dry_run: bool) -> None:
+def disclose(registry: Registry, disclosures: list[Disclosure], *, dry_run: bool, as_json: bool) -> None:
     import typer
 
-    say("This makes public, for good:")
+    tell = warn if as_json else say
+    tell("This makes public, for good:")
     for each in disclosures:
-        say(f"  {each.what}: {counted(each.files, 'file')}, {each.size:,} bytes")
-    if dry_run:
-        return
-    if sys.stdin.isatty() and sys.stdout.isatty():
-        typer.confirm("Reveal?", default=True, abort=True)
-    reveal(registry, disclosures)
+        tell(f"  {each.what}: {counted(each.files, 'file')}, {each.size:,} bytes")
+    if not dry_run:
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            typer.confirm("Reveal?", default=True, abort=True, err=True)
+        reveal(registry, disclosures)
+    if as_json:
+        say_json({"dry_run": dry_run, "archives": list(map(asdict, disclosures))})

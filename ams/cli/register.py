@@ -72,13 +72,13 @@ def abandon(context: typer.Context, study: Study, reason: Reason) -> None:
 
 
 @app.command()
-def reveal(context: typer.Context, study: Study, dry_run: DryRun = False) -> None:
+def reveal(context: typer.Context, study: Study, dry_run: DryRun = False, as_json: Json = False) -> None:
     """Publish a document that was registered sealed."""
     from ams.cli.key_view import disclose
     from ams.study.reveal import document_disclosures
 
-    with open_publisher(context) as registry:
-        disclose(registry, document_disclosures(registry, study), dry_run=dry_run)
+    with open_publisher(context, quiet=as_json) as registry:
+        disclose(registry, document_disclosures(registry, study), dry_run=dry_run, as_json=as_json)
     next_step("leave out --dry-run." if dry_run else f"`{command(context, 'site build')}`.")
 
 

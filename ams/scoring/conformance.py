@@ -66,7 +66,8 @@ def key_parts(counts: KeyCounts, checks: k.KeyChecks) -> Parts:
     kinds = ", ".join(f"{count} {kind}" for kind, count in counts.kinds.items())
     lacking = ", ".join(kind for kind, count in counts.kinds.items() if not count)
     yield _either(not lacking, f"It has {kinds}.", f"The key has no items of kind {lacking}.")
-    sources = {*counts.sources.get("clean", ()), *counts.sources.get("correct-solution", ())}
+    named = *counts.sources.get("clean", ()), *counts.sources.get("correct-solution", ())
+    sources = {"".join(filter(str.isalnum, source.casefold())) for source in named}  # A slip is no second source.
     yield _either(len(sources) > 1, f"Controls name {len(sources)} sources.", "Give controls two or more `source`s.")
     if unsourced := [
         kind for kind, count in counts.kinds.items() if sum(counts.sources.get(kind, {}).values()) < count

@@ -114,3 +114,8 @@ def test_a_closed_ledger_takes_nothing(lab):
     lab.record(k.Close("done"))
     with pytest.raises(BadInputError, match="closed"):
         lab.freeze()
+
+
+def test_an_identity_is_shown_as_it_is_listed(ams):
+    ams("identity", "new", "mine")
+    assert ams("identity", "list", "--json").json == [{"name": "mine"} | ams("identity", "show", "mine", "--json").json]

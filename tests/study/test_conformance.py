@@ -205,3 +205,9 @@ def test_fixes_made_after_the_reveal_are_not_held_out(lab):
     run = lab.whole_study().study().runs[0]
     lab.record(k.Repaired("s", run.id, 1, 0, False, (1, 1), (0, 1), "locked", "1" * 64))
     assert statuses(lab)[5] == "not met"
+
+
+@pytest.mark.parametrize(("second", "lacking"), [("Our team.", True), ("our-team", True), ("OWASP", False)])
+def test_a_source_spelt_two_ways_is_one_source(tmp_path, ams, second, lacking):
+    key = write(tmp_path / "key.csv", f"item,kind,source\na,clean,our team\nb,clean,{second}\n")
+    assert any("two or more" in gap for gap in ams("key", "check", key, "--json").json["gaps"]) == lacking

@@ -176,3 +176,11 @@ def test_a_statement_overwrites_no_other_file(lab, ams):
     table = lab.key_folder() / "key.csv"
     assert "not a statement" in ams("-C", lab.root, "key", "freeze", table.parent, "--out", table, code=2).stderr
     assert table.read_text().startswith("item,")
+
+
+def test_a_dry_run_lists_what_a_reveal_then_publishes(lab, ams):
+    lab.freeze(), lab.register(), lab.run()
+    listed = ams("-C", lab.root, "key", "reveal", "k", "--dry-run", "--json").json
+    assert (listed["dry_run"], len(listed["archives"]), lab.verify().ledger.state.revealed) == (True, 2, {})
+    assert ams("-C", lab.root, "key", "reveal", "k", "--json").json == listed | {"dry_run": False}
+    assert set(lab.verify().ledger.state.revealed) == {archive["sealed"] for archive in listed["archives"]}
