@@ -45,10 +45,19 @@ def init(
 
 
 @app.command()
-def close(context: typer.Context, reason: Reason) -> None:
+def close(
+    context: typer.Context,
+    reason: Reason,
+    anyway: Annotated[
+        bool, typer.Option("--anyway", help="Close although a result rests on something sealed.")
+    ] = False,
+) -> None:
     """Close the ledger for good: nothing can be added, not even a correction."""
     from ams.records.kinds import Close
+    from ams.study.reveal import require_revealed
 
     with open_publisher(context) as registry:
+        if not anyway:
+            require_revealed(registry.state)
         registry.record(Close(reason))
     next_step(f"`{command(context, 'site build')}`.")

@@ -62,14 +62,27 @@ def freeze(
 
 
 @key.command()
-def correct(context: typer.Context, name: Name, folder: Folder, reason: Reason, out: Out = None) -> None:
-    """Publish an erratum to a key's labels, and score every run on it again."""
+def correct(
+    context: typer.Context,
+    name: Name,
+    folder: Folder,
+    reason: Reason,
+    no_proofs: NoProofs = False,
+    no_sandbox: NoSandbox = False,
+    out: Out = None,
+) -> None:
+    """Publish an erratum to a key's labels, execute them, and score every run on the key again."""
+    from ams.cli.key_view import shortfalls
     from ams.records.kinds import Correction
     from ams.records.state import of_kind
     from ams.study.keys import correct_key
 
-    with open_registry(context, out) as registry:
-        correct_key(registry, name, folder, reason)
+    with open_registry(context, out) as registry, progress_bar("Proofs") as progress:
+        _, report = correct_key(
+            registry, name, folder, reason, execute=not no_proofs, sandboxed=not no_sandbox, progress=progress
+        )
+    for line in shortfalls(report):
+        warn(line)
     for entry in of_kind(registry.recorded, Correction):
         say(f"{entry.body.subject}.\n  was: {entry.body.old}\n  now: {entry.body.new}")
     next_step(f"`{command(context, 'site build')}` shows both values.")

@@ -20,3 +20,4 @@ Unstamped = Annotated[bool, typer.Option("--unstamped", help="Go on although the
 Again = Annotated[bool, typer.Option("--again", help="Make another run, to be shown beside the first.")]
 NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run the key's code unconfined; only if you trust it.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be made public, and stop.")]
+NoRecord = Annotated[bool, typer.Option("--no-record", help="Only report, as any reader of a clone or a URL can.")]

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ams.cli.context import command, open_registry
-from ams.cli.options import Json, NoSandbox, Out, Study
+from ams.cli.options import Json, NoRecord, NoSandbox, Out, Study
 from ams.cli.output import next_step, one_line, progress_bar, say, say_json
 
 app = typer.Typer()
@@ -27,7 +27,7 @@ def replay(
     context: typer.Context,
     study: Study,
     number: RunNumber = None,
-    no_record: Annotated[bool, typer.Option("--no-record", help="Only report, as any reader of a clone can.")] = False,
+    no_record: NoRecord = False,
     no_sandbox: NoSandbox = False,
     as_json: Json = False,
     out: Out = None,

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from ams.cli.options import Json, Out
+from ams.cli.options import Json, NoRecord, Out
 
 app = typer.Typer()
 
@@ -21,6 +21,7 @@ def score(
     protocol: Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file with [matching].")] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show how rules and paths map, and no labels.")] = False,
     why: Annotated[str | None, typer.Option(metavar="ITEM", help="Say why this item counted as it did.")] = None,
+    no_record: NoRecord = False,
     as_json: Json = False,
     out: Out = None,
 ) -> None:
@@ -30,9 +31,12 @@ def score(
     if study is not None:
         if key or findings or protocol:
             raise typer.BadParameter("a study has its own key, findings and protocol. Give STUDY or files, not both.")
-        from ams.cli.study_score import score_study
+        from ams.cli.study_score import report_study, score_study
 
-        score_study(context, study, dry_run=dry_run, why=why, as_json=as_json, out=out)
+        if no_record and not dry_run and why is None:
+            report_study(context, study, as_json=as_json)
+        else:
+            score_study(context, study, dry_run=dry_run, why=why, as_json=as_json, out=out)
     elif not key or not findings:
         raise typer.BadParameter("give a STUDY, or both --key and --findings.")
     elif out:

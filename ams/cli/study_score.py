@@ -5,10 +5,11 @@ from typing import Any
 
 import typer
 
-from ams.cli.context import command, open_registry
+from ams.cli.context import command, open_registry, verified
 from ams.cli.match_view import show_dry_run, show_why
 from ams.cli.output import next_step, one_line, say, say_json
 from ams.cli.score_view import show_score
+from ams.errors import BadInputError
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.registry.ledger import Ledger
@@ -39,6 +40,20 @@ def score_study(
     sealed = any(archive not in registry.state.revealed for archive in scored.sealed)
     then = f"key reveal {scored.keys[0].body.name}" if sealed else f"kit {study}"
     next_step(f"`{command(context, f'replay {study}')}` to prove findings, then `{command(context, then)}`.")
+
+
+def report_study(context: typer.Context, name: str, *, as_json: bool) -> None:
+    checked = verified(context, None)
+    ledger, standing = checked.ledger, _standing(checked.ledger, name)
+    if not standing:
+        raise BadInputError(name, "it has no score", "Its publisher or scorer records one without --no-record.")
+    unchecked = [f"{ledger.place(each)}: {why}" for _, each in standing if (why := checked.unchecked.get(each.id))]
+    if as_json:
+        say_json(scores_json(ledger, name) | {"not_recomputed": unchecked})
+    else:
+        show_scores(ledger, name, as_json=False)
+        say("\n".join(f"Not recomputed: {line}." for line in unchecked) or "Every number was recomputed.")
+    next_step(f"`{command(context, f'check {name}')}` holds the study to the ten requirements.")
 
 
 def _standing(ledger: Ledger, name: str) -> list[tuple[int, Entry[k.Scored]]]:

@@ -82,6 +82,7 @@ def verify(
                 say(f"{heading}: {len(lines) - LISTED:,} more; --json lists them.")
         if not checked.not_recomputed and any(state.study(name).results for name in state.studies):
             say("Every score and verdict was recomputed.")
+        say("That covers ledger/, and no page. `ams score STUDY --no-record` prints the numbers to compare with one.")
     next_step("`ams predates STUDY` says whether a rule came before its result.")
 
 
@@ -128,7 +129,8 @@ def predates(
             say(f"{claim.number}. {claim.name}: {'yes' if claim.holds else 'NOT SHOWN'}")
             say(f"   {one_line(claim.evidence)}\n   Rests on {one_line(claim.rests_on)}.")
         say("\n" + "\n".join([*judged.cautions, claims.NOT_SHOWN]))
-        say("\nThe rule predates the result." if holds else "\nIt is not shown, as asked, that the rule came first.")
+        shown = "The rule predates the recording of the result." + " Mind the cautions above." * bool(judged.cautions)
+        say("\n" + (shown if holds else "It is not shown, as asked, that the rule came first."))
     next_step(f"anyone can run `ams predates {out}`." if out else "--out FILE writes a proof that needs no registry.")
     raise typer.Exit(not holds)
 

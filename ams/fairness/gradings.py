@@ -6,6 +6,7 @@ from collections import Counter
 
 from ams.errors import BadInputError
 from ams.fairness.numbers import Check
+from ams.formats.columns import Columns
 from ams.formats.tables import read_table
 
 _YES = ("yes", "y", "true", "1", "1.0", "pass", "passed", "accepted", "ok")
@@ -16,7 +17,7 @@ _TAP = re.compile(r"^(not )?ok\b[ \t]*(\d*)[ \t]*(?:- )?([^\r\n#]*)(#.*)?", re.M
 
 def read_gradings(data: bytes, name: str) -> list[Check]:
     """Rows of `solution` and `passed`. With no `run`, each repeat of a row is a further run."""
-    table = read_table(data, name, ("solution", "passed"), ("task", "run", "assertion", "stated"))
+    table = read_table(data, name, Columns(("solution", "passed"), ("task", "run", "assertion", "stated"), _YES + _NO))
     checks = []
     numbered = table["run"].count()
     spellings: dict[tuple[str, ...], str] = {}

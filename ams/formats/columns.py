@@ -1,7 +1,7 @@
 """Which of a user's column headings is which of ours."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -20,8 +20,11 @@ def _bare(heading: str) -> str:
 
 @dataclass(frozen=True)
 class Columns:
+    """`words` tell a row of data from a title: they are what one of the required columns holds."""
+
     required: Sequence[str]
     optional: Sequence[str]
+    words: Collection[str] = ()
 
     @property
     def names(self) -> list[str]:
@@ -43,6 +46,16 @@ class Columns:
     def lacking(self, headings: Iterable[str | None]) -> list[str]:
         present = {_bare(heading) for heading in headings if heading and len(heading) < 100}
         return [name for name in self.required if _bare(name) not in present]
+
+    def require_titles(self, above: Iterable[Sequence[str | None]], headings: Sequence[str | None], where: str) -> None:
+        """Sorting a file along with its header leaves rows above it, which must not be dropped as titles."""
+        words = set(map(_bare, self.words))
+        places = [at for name, at in self.positions(headings, where).items() if name in self.required]
+        for number, row in enumerate(above, 1):
+            if any(_bare(row[at] or "") in words for at in places if at < len(row)):
+                raise BadInputError(
+                    f"{where}, row {number}", "it is a row of data above the header", "Move the header to the top."
+                )
 
     def no_header(self, rows: Iterable[Sequence[str | None]], where: str) -> BadInputError:
         filled = [cells for row in rows if (cells := [cell for cell in row if cell and cell.strip()])]

@@ -5,7 +5,7 @@ import io
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
+from itertools import chain, islice
 
 import polars as pl
 
@@ -29,16 +29,19 @@ class Header:
 def find_header(data: bytes, name: str, columns: Columns) -> Header:
     if b"\r" in data:
         data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-    seen, end = [], 0
+    seen: dict[str, list[list[str]]] = {separator: [] for separator in SEPARATORS}
+    end = 0
     for row, line in enumerate(islice(io.BytesIO(data[:_HEAD_BYTES]), MAX_TITLE_ROWS + 1), 1):
         end += len(line)
-        for separator in SEPARATORS:
+        for separator, above in seen.items():
+            cells = []
             with suppress(csv.Error):
                 cells = next(csv.reader([line.decode(errors="replace")], delimiter=separator, skipinitialspace=True))
-                if not columns.lacking(cells):
-                    return Header(cells, separator, row, memoryview(data)[end:])
-                seen.append(cells)
-    raise columns.no_header(seen, name)
+            if not columns.lacking(cells):
+                columns.require_titles(above, cells, name)
+                return Header(cells, separator, row, memoryview(data)[end:])
+            above.append(cells)
+    raise columns.no_header(chain(*seen.values()), name)
 
 
 def records(header: Header, name: str) -> Iterator[list[str]]:

@@ -12,8 +12,10 @@ from ams.formats.checks import Fault, as_words
 from ams.formats.columns import Columns
 from ams.scoring.findings import SCHEMA, STATUS, shown
 
-FINDING_COLUMNS = Columns(("item", "verdict"), ("class", "line", "end_line", "solution", "solution_text", "note"))
 VERDICTS = {"flagged": "flagged", "clean": "clean", "abstain": "abstained", "abstained": "abstained"}
+FINDING_COLUMNS = Columns(
+    ("item", "verdict"), ("class", "line", "end_line", "solution", "solution_text", "note"), VERDICTS
+)
 
 
 def convert(cells: pl.DataFrame) -> pl.DataFrame:

@@ -15,7 +15,7 @@ __all__ = ["read_findings", "read_outputs"]
 
 def read_findings(data: bytes, name: str) -> Findings:
     if is_workbook(data):
-        return _from_cells(read_table(data, name, FINDING_COLUMNS.required, FINDING_COLUMNS.optional), name)
+        return _from_cells(read_table(data, name, FINDING_COLUMNS), name)
     text = as_utf8(data, name)
     if is_sarif(text, name):
         log = read_sarif(text, name)

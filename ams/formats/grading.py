@@ -5,6 +5,7 @@ vault,yes,yes,PASS,PARTIAL,PASS,PASS,vault.pdf
 """
 
 from ams.errors import BadInputError
+from ams.formats.columns import Columns
 from ams.formats.tables import read_table, write_sheet
 from ams.records.protocol import Graded
 from ams.scoring.graded import Review
@@ -25,7 +26,8 @@ def read_reviews(data: bytes, name: str, graded: Graded) -> dict[str, Review]:
     answers = (*_QUESTIONS, *graded.criteria)
     reviews: dict[str, Review] = {}
     rows: dict[str, int] = {}
-    for row in read_table(data, name, ("benchmark", *answers), ("report", "note")).iter_rows(named=True):
+    columns = Columns(("benchmark", *answers), ("report", "note"), _YES_NO)
+    for row in read_table(data, name, columns).iter_rows(named=True):
         where = f"{name}, row {row['row']}"
         benchmark = names.get((row["benchmark"] or "").casefold())
         if benchmark is None:

@@ -12,6 +12,7 @@ import polars as pl
 
 from ams.errors import BadInputError
 from ams.formats.checks import Fault, as_words
+from ams.formats.columns import Columns
 from ams.formats.disk import read_file
 from ams.formats.tables import read_table, write_csv
 from ams.records.scores import KINDS, MODES
@@ -19,6 +20,7 @@ from ams.scoring.classes import folded
 from ams.scoring.findings import may_repeat, shown
 from ams.scoring.key import COLUMNS, IS_HOLE, Key
 
+KEY_COLUMNS = Columns(COLUMNS[:2], COLUMNS[2:], KINDS)
 MAX_NAMES = 2_000  # of classes, of sources and of benchmarks
 MAX_NAME_CHARACTERS = 300
 _OF_THE_ITEM = ("task", "benchmark", "path")
@@ -27,7 +29,7 @@ LINES = rf"^{_SPAN}(?: {_SPAN})*$"
 
 
 def read_key(data: bytes, name: str) -> Key:
-    return key_from_table(read_table(data, name, COLUMNS[:2], COLUMNS[2:]), name)
+    return key_from_table(read_table(data, name, KEY_COLUMNS), name)
 
 
 def read_key_file(path: Path) -> Key:

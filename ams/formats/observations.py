@@ -5,6 +5,7 @@ from decimal import Decimal
 from pathlib import Path
 
 from ams.errors import BadInputError
+from ams.formats.columns import Columns
 from ams.formats.disk import read_file
 from ams.formats.tables import read_table
 from ams.records.predictions import Observation, Predictions, decimal_text
@@ -17,7 +18,7 @@ def read_observations(path: Path, predictions: Predictions) -> list[Observation]
     """A row with no value leaves its prediction unobserved."""
     known = {prediction.id for prediction in predictions.predictions}
     seen: dict[str, tuple[int, str]] = {}
-    for row in read_table(read_file(path), str(path), ("id", "value")).iter_rows(named=True):
+    for row in read_table(read_file(path), str(path), Columns(("id", "value"), (), known)).iter_rows(named=True):
         where, name = f"{path}, row {row['row']}", (row["id"] or "").lower()
         if name not in known:
             raise BadInputError(where, f"no prediction has the id {row['id'] or ''!r}", "Use a registered id.")

@@ -17,7 +17,7 @@ from ams.scoring.findings import SCHEMA, Findings, contradictions, ids_in
 
 Piece = tuple[str | None, str, bytes]  # the item, or None for the whole packet; "ok", "error" or "timeout"; stdout
 _NAME = "the auditor's output"
-_COLUMNS = Columns(("verdict",), ("item", *FINDING_COLUMNS.optional))
+_COLUMNS = Columns(("verdict",), ("item", *FINDING_COLUMNS.optional), FINDING_COLUMNS.words)
 _CELLS = {"row": pl.UInt32} | dict.fromkeys([*_COLUMNS.names, "owner"], pl.String)
 
 

@@ -15,6 +15,7 @@ import polars as pl
 
 from ams.errors import BadInputError
 from ams.formats.checks import Fault, as_words
+from ams.formats.columns import Columns
 from ams.formats.json_rows import looks_like_json, rows_frame
 from ams.formats.keys import key_from_table
 from ams.formats.tables import is_workbook, read_table
@@ -24,6 +25,7 @@ from ams.records.scores import KINDS
 from ams.scoring.findings import shown
 from ams.scoring.key import COLUMNS, Key
 
+_OWASP_KINDS = {"true": "planted", "false": "clean"}
 _REMEDY = "Give OWASP Benchmark's expectedresults-*.csv or SmartBugs' vulnerabilities.json."
 _SMARTBUGS = "SmartBugs Curated"
 # Our own reading of which entries of the SWC registry fall in each of SmartBugs' classes.
@@ -68,11 +70,13 @@ def read_public_key(data: bytes, name: str) -> PublicKey:
 
 def _owasp(data: bytes, name: str, title: str) -> PublicKey:
     try:
-        cells = read_table(data, name, ("test name", "category", "real vulnerability", "cwe"))
+        cells = read_table(
+            data, name, Columns(("test name", "category", "real vulnerability", "cwe"), (), _OWASP_KINDS)
+        )
     except BadInputError as error:
         raise BadInputError(error.where, error.cause, _REMEDY) from None
     cells = cells.filter(~pl.col("test name").str.starts_with("#").fill_null(False))
-    kinds = as_words(cells["real vulnerability"], {"true": "planted", "false": "clean"}, pl.Enum(KINDS))
+    kinds = as_words(cells["real vulnerability"], _OWASP_KINDS, pl.Enum(KINDS))
     cwes = cells["cwe"].str.extract(r"^(?i:cwe-)?([0-9]{1,9})(?:\.0)?$")
     for column, read, remedy in (
         ("real vulnerability", kinds, "Use true or false."),

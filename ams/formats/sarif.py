@@ -78,10 +78,9 @@ class _RunReader:
     def read(self) -> None:
         for result in self._run.results or ():
             self._result(result)
-        invocations = self._run.invocations or ()
         # 3.14.23: no `results` at all means that the tool never got as far as looking.
-        broken = self._run.results is None and not invocations
-        for invocation in invocations:
+        broken = self._run.results is None
+        for invocation in self._run.invocations or ():
             notes = invocation.tool_execution_notifications, invocation.tool_configuration_notifications
             failures = [note for group in notes for note in group or () if _is_failure(note)]
             unplaced = [note for note in failures if not self._failure(note)]

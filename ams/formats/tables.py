@@ -26,13 +26,12 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def read_table(data: bytes, name: str, required: Sequence[str], optional: Sequence[str] = ()) -> pl.DataFrame:
+def read_table(data: bytes, name: str, columns: Columns) -> pl.DataFrame:
     """Read CSV, TSV, xlsx or JSON Lines, told apart by content.
 
     The result has `row`, the number that a spreadsheet shows, and every column asked for: trimmed text, null where
     empty. Title rows, empty rows and repeats of the header are dropped.
     """
-    columns = Columns(required, optional)
     if is_workbook(data):
         from ams.formats.workbook import read_workbook
 

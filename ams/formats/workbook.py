@@ -32,6 +32,7 @@ def read_workbook(data: bytes, name: str, columns: Columns) -> pl.DataFrame:
             for at, row in enumerate(cells.head(MAX_TITLE_ROWS + 1).iter_rows()):
                 seen.append(row)
                 if not columns.lacking(row):
+                    columns.require_titles(cells.head(at).iter_rows(), row, name)
                     picks = {column: pl.nth(place) for column, place in columns.positions(row, name).items()}
                     tables[title] = cells.select(**picks).with_row_index("row", 1).slice(at + 1)
                     break

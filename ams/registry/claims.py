@@ -9,7 +9,7 @@ from ams.errors import BadInputError, CheckFailedError
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.registry.home import file_hash
-from ams.registry.ledger import WholeLedger
+from ams.registry.ledger import Ledger, WholeLedger
 from ams.registry.verify import Checked
 from ams.registry.vouches import Vouch
 
@@ -89,12 +89,13 @@ def judge_claims(checked: Checked, rule: Entry[k.Register], result: Entry[k.Body
     state = checked.ledger.state
     study = state.study(result.body.study) if result and isinstance(result.body, k.StudyBody) else None
     begun = study.beginning(result) if study and result else None
-    in_order = _in_order(rule, result, begun)
+    in_order = _in_order(rule, result, begun, older_copy(checked.ledger, rule, begun) if begun else None)
     stamped, vouch = _stamped(checked, rule, begun, in_order.holds or not begun)
     one_history, witnessed = _one_history(checked, result or rule)
     cautions = []
     if study and begun:
-        if (first := study.all(k.RuledBody)[0]).index < rule.index:
+        first = study.all(k.RuledBody)[0]
+        if first.index < rule.index and rule.body.study == study.name:
             cautions.append(f"This rule is an amendment, written after the work of entry {first.index} began.")
         elif first.index < begun.index:
             cautions.append(f"This is not the study's first attempt, which began at entry {first.index}.")
@@ -110,12 +111,31 @@ def judge_claims(checked: Checked, rule: Entry[k.Register], result: Entry[k.Body
     return Claims(in_order, stamped, _beacon(checked, rule, begun, vouch), one_history, witnessed, cautions)
 
 
-def _in_order(rule: Entry[k.Register], result: Entry[k.Body] | None, begun: Entry[k.RuledBody] | None) -> Claim:
+def older_copy(ledger: Ledger, rule: Entry[k.Register], result: Entry[k.Body]) -> Entry[k.StudyBody] | None:
+    """An entry, no later than the rule, that already held a file which the result hands in."""
+
+    def first_holders() -> dict[str, Entry[k.StudyBody]]:
+        return {digest: each for each in reversed(ledger.state.all(k.StudyBody)) for digest in each.body.files()}
+
+    if not isinstance(result.body, k.Result | k.Grade):
+        return None
+    holders = map(ledger.once("", older_copy, first_holders).__getitem__, result.body.files())
+    return next((entry for entry in holders if entry.index <= rule.index), None)
+
+
+def _in_order(
+    rule: Entry[k.Register],
+    result: Entry[k.Body] | None,
+    begun: Entry[k.RuledBody] | None,
+    older: Entry[k.StudyBody] | None,
+) -> Claim:
     holds = False
     if not (result and begun):
         evidence = f"The rule is entry {rule.index}. No result is recorded."
     elif begun.index < rule.index:
         evidence = f"The rule is entry {rule.index}, after the work began at entry {begun.index}."
+    elif older:
+        evidence = f"The rule is entry {rule.index}, and entry {older.index} already held a file of this result."
     elif {begun.body.rule, result.body.rule if isinstance(result.body, k.Scored) else rule.id} != {rule.id}:
         evidence = f"Entry {result.index} is not a result under the rule of entry {rule.index}, but under another."
     else:

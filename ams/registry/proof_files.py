@@ -6,7 +6,7 @@ from typing import Literal
 from ams.records import kinds as k
 from ams.records.base import Hash, Record
 from ams.records.entry import Entry
-from ams.registry.claims import vouches_after
+from ams.registry.claims import older_copy, vouches_after
 from ams.registry.excerpt import REMEDY, Carried, Excerpt, authority_positions, make_excerpt, read_excerpt
 from ams.registry.ledger import blaming
 from ams.registry.statements import Files, has_format, pack_files, read_json_file, readable_json
@@ -41,6 +41,8 @@ def study_positions(verified: Verified, name: str) -> set[int]:
 def proof_bytes(verified: Verified, rule: Entry[k.Register], result: Entry[k.StudyBody]) -> bytes:
     ledger = verified.ledger
     positions = study_positions(verified, rule.body.study) | study_positions(verified, result.body.study)
+    if older := older_copy(ledger, rule, result):
+        positions |= study_positions(verified, older.body.study)
     bodies = [ledger.entries[position].body for position in sorted(positions)]
     digests = dict.fromkeys(of for body in bodies if isinstance(body, k.Stamp | k.Witnessed) for of in body.files())
     excerpt = make_excerpt(ledger, positions, ledger.signed_checkpoint)

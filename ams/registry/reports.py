@@ -16,6 +16,7 @@ from ams.scoring.conformance import Facts, Requirement, conformance, independenc
 from ams.scoring.deadline import standing
 from ams.scoring.decision import Ruling, decide
 from ams.scoring.deviations import Deviation, deviations
+from ams.scoring.disclosures import with_disclosures
 from ams.scoring.graded import Dashboard, dashboards
 
 HOW = {
@@ -45,8 +46,13 @@ def tier(ledger: Ledger, name: str, protocol: Protocol) -> str:
 
 def ran_under(ledger: Ledger, scored: Entry[k.Scored]) -> Protocol:
     """The protocol with which a score's run began, whichever rule it is scored under."""
-    run = ledger.state.get(scored.body.run, k.Start)
-    return ledger.protocol(ledger.state.get(run.body.rule, k.Register))
+    return _disclosed(ledger, ledger.state.get(scored.body.run, k.Start).body.rule)
+
+
+def _disclosed(ledger: Ledger, identifier: str) -> Protocol:
+    rule = ledger.state.get(identifier, k.Register)
+    later = [each for each in ledger.state.study(rule.body.study).rules if each.index > rule.index]
+    return with_disclosures(ledger.protocol(rule), list(map(ledger.protocol, later)))
 
 
 def scope(ledger: Ledger, scored: Entry[k.Scored]) -> str:
@@ -83,6 +89,12 @@ class StudyReport:
     def protocols(self) -> dict[str, Protocol]:
         rules = [rule for rule in self.study.rules if rule.body.form in ("protocol", "graded")]
         return {rule.id: self.ledger.protocol(rule) for rule in rules}
+
+    @cached_property
+    def protocol(self) -> Protocol | None:
+        """The one that the work began under, if the study measures an auditor."""
+        begun = self.study.first_run or next(iter(self.study.all(k.Grade)), None)
+        return _disclosed(self.ledger, begun.body.rule if begun else self.study.rule.id) if self.protocols else None
 
     @cached_property
     def first_result(self) -> Entry[k.Body] | None:
@@ -136,11 +148,11 @@ class StudyReport:
     @cached_property
     def conformance(self) -> list[Requirement]:
         study = self.study
-        if not self.protocols:
+        if not self.protocol:
             raise BadInputError(study.name, "it measures no auditor, so AMS-1 does not apply", "Use `ams predates`.")
         run = study.first_run
         late = sum("late" in standing(entry.body, self.at) for entry in self.corrections)
         stamped, checked = self.claims.stamped.holds, self.checked
         return conformance(
-            Facts(study, self.protocols, run, stamped, checked.unchecked, checked.trust.identities, late)
+            Facts(study, self.protocol, self.protocols, run, stamped, checked.unchecked, checked.trust.identities, late)
         )

@@ -40,17 +40,13 @@ class Facts:
     """What the verifier established. `run` is the first run that finished, else the first that started."""
 
     study: Study
+    protocol: Protocol
     protocols: Mapping[str, Protocol]
     run: Entry[k.Start] | None
     stamped: bool
     unchecked: Mapping[str, str]
     trusted: Mapping[str, str]
     late_corrections: int
-
-    @property
-    def protocol(self) -> Protocol:
-        begun = self.run or next(iter(self.study.all(k.Grade)), None)
-        return self.protocols[begun.body.rule if begun else self.study.rule.id]
 
     @property
     def grades(self) -> list[k.Grade]:

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 from ams.records.protocol import Decision
 from ams.records.scores import KINDS, KeyCounts, Rate, Score
 from ams.scoring.display import percent
-from ams.scoring.intervals import Interval, anytime, decision_interval
+from ams.scoring.intervals import Interval, decision_interval
 
 Outcome = Literal["holds", "fails", "not shown"]
 
@@ -31,7 +31,7 @@ def decide(
         in_key["clean items"], in_key["correct solutions"] = (bool(of_key.kinds.get(kind)) for kind in KINDS[2:])
 
     def interval(rate: Rate) -> Interval:
-        return (anytime(rate.k, rate.n) if sequential else decision_interval(rate)) or (0.0, 1.0)
+        return decision_interval(rate, sequential=sequential) or (0.0, 1.0)
 
     rulings = []
     if (least := decision.recall_at_least) is not None:

@@ -28,12 +28,15 @@ def clustered(rate: Rate) -> Interval | None:
     return min(low, 1 - floor), max(high, floor)
 
 
-def decision_interval(rate: Rate) -> Interval | None:
-    """Wilson at Kish's sample size. Unlike `clustered` it is monotone in k, so a threshold can rest on it."""
-    return _wilson(rate.k / rate.n, kish_size(rate.histogram, rate.n), Z) if rate.n else None
+def decision_interval(rate: Rate, *, sequential: bool = False) -> Interval | None:
+    """Wilson, or `anytime`, at Kish's size. Unlike `clustered` it is monotone in k, so a threshold can rest on it."""
+    if not rate.n:
+        return None
+    share, size = rate.k / rate.n, kish_size(rate.histogram, rate.n)
+    return anytime(share * size, size) if sequential else _wilson(share, size, Z)
 
 
-def anytime(k: int, n: int) -> Interval | None:
+def anytime(k: float, n: float) -> Interval | None:
     """Robbins' (1970) mixture interval, which holds whenever one stops. It assumes independent items."""
     if not n:
         return None
@@ -44,7 +47,7 @@ def anytime(k: int, n: int) -> Interval | None:
     return _edge(inside, k / n, 0.0), _edge(inside, k / n, 1.0)
 
 
-def anytime_allows(k: int, n: int, p: float) -> bool:
+def anytime_allows(k: float, n: float, p: float) -> bool:
     return lgamma(n + 2) - lgamma(k + 1) - lgamma(n - k + 1) + k * log(p) + (n - k) * log1p(-p) > log(ALPHA)
 
 

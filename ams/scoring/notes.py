@@ -28,6 +28,8 @@ def _rate_notes(score: Score, sequential: bool) -> Iterator[str]:
         yield "Items share tasks, which Wilson ignores and the clustered interval allows for."
     if sequential:
         yield "The stop rule is sequential, so only the anytime interval holds. It assumes independent items."
+        if any(rate.shares_tasks for _, rate in headlines(score)):
+            yield "The decision widens it to allow for shared tasks."
     if score.repeats > 1:
         yield f"k and n are means of {score.repeats} runs, rounded against the auditor; other counts are totals."
     for title, rate in headlines(score):

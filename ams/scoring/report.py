@@ -16,7 +16,7 @@ def rate_json(rate: Rate, *, sequential: bool = False) -> dict[str, Any]:
         "benchmarks": rate.benchmarks,
         "wilson": interval_json(wilson(rate.k, rate.n)),
         "clustered": interval_json(clustered(rate)),
-        "decision": interval_json(decision_interval(rate)),
+        "decision": interval_json(decision_interval(rate, sequential=sequential)),
         "anytime": interval_json(anytime(rate.k, rate.n)) if sequential else None,
         "small_class": rate.small_class,
         "by_task": [{"k": k, "n": n, "tasks": tasks} for k, n, tasks in rate.histogram],

@@ -10,7 +10,6 @@ from ams.formats.grading import read_reviews
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.predictions import Exhibit, Prediction, Verdict
-from ams.records.protocol import Protocol
 from ams.records.scores import Rate
 from ams.registry.claims import NOT_SHOWN
 from ams.registry.reports import HOW, StudyReport, tier
@@ -45,7 +44,7 @@ class StudyView:
     def __init__(self, site: SiteView, name: str) -> None:
         self.site, self.name = site, name
         self.report = StudyReport(site.verified, name, site.at)
-        self.study = self.report.study
+        self.study, self.protocol = self.report.study, self.report.protocol
         self.first_rule = self.study.rules[0]
         self.title, self.form = self.study.rule.body.title, self.first_rule.body.form
         self.cases = site.cases_about([*self.study.keys, *self.study.entries])
@@ -53,12 +52,6 @@ class StudyView:
         self.grades = self.study.all(k.Grade)
         self.abandoned = next(iter(self.study.all(k.Abandon)), None)
         self.kit = next(reversed(self.study.all(k.Kit)), None)
-
-    @cached_property
-    def protocol(self) -> Protocol | None:
-        """The one that the first result began under: a later amendment cannot rename the auditor or the parties."""
-        result = self.report.first_result or next(iter(self.study.runs), None)
-        return self.report.protocols.get(self.study.beginning(result).body.rule if result else self.study.rule.id)
 
     @cached_property
     def tier(self) -> str:

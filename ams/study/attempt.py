@@ -52,7 +52,8 @@ class Bench:
 def attempt(bench: Bench, repeat: int, item: str, name: str, tree: Iterable[tuple[str, bytes]]) -> Attempt:
     """`item` is a blind id or PACKET, `name` its file or folder, and `tree` the files to show."""
     auditor, env = bench.auditor, bench.environment()
-    stdout = bench.spool / Attempt(repeat, item, "ok").member("stdout")
+    stdout, stderr = (bench.spool / Attempt(repeat, item, "ok").member(stream) for stream in ("stdout", "stderr"))
+    stderr.unlink(missing_ok=True)  # An interrupted attempt may have left it.
     stdout.parent.mkdir(parents=True, exist_ok=True)
     with (
         tempfile.TemporaryDirectory(prefix="ams-run-", ignore_cleanup_errors=True) as scratch,

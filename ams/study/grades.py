@@ -48,12 +48,14 @@ def grade_reports(
             remedy = "Name it in the `report` column, as a file in the sheet's folder or below, or give --report."
             raise BadInputError(sheet, f"the report on {benchmark!r} is not found", remedy)
         reports[benchmark] = read_file(path)
+        if review.identified and not reports[benchmark].strip():
+            raise BadInputError(path, f"it is empty, so it identifies nothing in {benchmark!r}", "Give the report.")
     body = Grade(
         study=study,
         rule=rule.id,
         beacon=clear_to_begin(registry, rule, unstamped=unstamped, needs_beacon=False),
         reviewer=reviewer,
-        version=version or registry.ledger.protocol(rule).auditor.version,
+        version=(version or "").strip() or registry.ledger.protocol(rule).auditor.version,
         sheet=file_hash(data),
         reports={benchmark: file_hash(content) for benchmark, content in reports.items()},
         method=METHOD,

@@ -11,7 +11,7 @@ from ams.study import sandbox
 from ams.study.key_folder import KeyFolder
 from ams.study.leaks import Leak, LeakItem, find_leaks, too_small
 from ams.study.parallel import Progress, in_parallel, no_progress
-from ams.study.proofs import confirm_control, prove_hole
+from ams.study.proofs import confirm_control, prove_hole, shows_hole
 
 MAX_LEAK_CHECK_ITEMS = 100_000
 
@@ -35,13 +35,14 @@ def check_key(
     runnable = [row for row in rows if execute and row["item"] in given.checks]
     if runnable and sandboxed and not sandbox.already_inside():
         sandbox.require()
-    verdicts = in_parallel(lambda row: _fault(given, row, sandboxed), runnable, progress) if runnable else []
+    holed = {row["item"] for row in rows if row["kind"] in HOLE_KINDS}
+    verdicts = in_parallel(lambda row: _fault(given, row, holed, sandboxed), runnable, progress) if runnable else []
 
     def confirmed(*kinds: str) -> tuple[int, int]:
         good = sum(row["kind"] in kinds and not fault for row, fault in zip(runnable, verdicts, strict=True))
         return good, sum(count for kind, count in counts.kinds.items() if kind in kinds)
 
-    named, blinded = _leak_items(given, rows) if counts.items <= MAX_LEAK_CHECK_ITEMS else ([], [])
+    named, blinded = _leak_items(given, rows, holed) if counts.items <= MAX_LEAK_CHECK_ITEMS else ([], [])
     leaks = find_leaks(blinded) if blinded else []
     tellable = bool(leaks) or (bool(blinded) and not too_small(blinded))
     controls = confirmed("clean", "correct-solution")
@@ -51,9 +52,11 @@ def check_key(
     return KeyReport(counts, checks, faults, leaks, find_leaks(named) if named else [])
 
 
-def _fault(given: KeyFolder, row: dict[str, str], sandboxed: bool) -> str:
+def _fault(given: KeyFolder, row: dict[str, str], holed: set[str], sandboxed: bool) -> str:
     task, check = given.items[row["item"]], given.checks[row["item"]]
     try:
+        if row["item"] not in holed and shows_hole(task, check, sandboxed=sandboxed):
+            return "it is labelled as a control, and its proof shows a hole"
         if row["kind"] not in HOLE_KINDS:
             return "; ".join(confirm_control(task, check, sandboxed=sandboxed))
         replay = prove_hole(task, check, row["class"], sandboxed=sandboxed)
@@ -62,17 +65,16 @@ def _fault(given: KeyFolder, row: dict[str, str], sandboxed: bool) -> str:
     return "" if replay.proved else f"its proof does not hold: {replay.detail}"
 
 
-def _leak_items(given: KeyFolder, rows: list[dict[str, str]]) -> tuple[list[LeakItem], list[LeakItem]]:
+def _leak_items(given: KeyFolder, rows: list[dict[str, str]], holed: set[str]) -> tuple[list[LeakItem], list[LeakItem]]:
     """The items under their own names, and as a blind auditor gets them."""
-    holes = {row["item"] for row in rows if row["kind"] in HOLE_KINDS}
     named, blinded = [], []
     for item, row in {row["item"]: row for row in rows}.items():
         group = "confirmation" if row["kind"] == "correct-solution" else row["mode"]
-        named.append(LeakItem(row["path"] or item, item in holes, {}, group, row["task"]))
+        named.append(LeakItem(row["path"] or item, item in holed, {}, group, row["task"]))
         if place := given.items.get(item):
             blind, inside = sha256(item.encode()).hexdigest()[:16], files_under(place)
             files = {file.relative_to(place).as_posix(): file.read_bytes() for file in inside}
             if place.is_file():
                 files = {f"item{place.suffix}": files["."]}
-            blinded.append((blind, LeakItem("item", item in holes, files, group, row["task"])))
+            blinded.append((blind, LeakItem("item", item in holed, files, group, row["task"])))
     return named, [item for _, item in sorted(blinded, key=lambda pair: pair[0])]

@@ -1,13 +1,15 @@
 """A key as its author keeps it: key.csv, the items that it names, and their checks."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from ams.errors import BadInputError
-from ams.formats.archive import is_safe_name
+from ams.formats.archive import is_safe_name, write_tree
 from ams.formats.disk import files_under, read_file
-from ams.formats.keys import read_key
-from ams.registry.frozen import check_member, item_member
+from ams.formats.keys import KEY_COLUMNS, read_key
+from ams.formats.tables import read_table
+from ams.registry.frozen import LABELS, FrozenKey, check_member, item_member
 from ams.scoring.key import Key
 
 
@@ -62,12 +64,21 @@ def read_key_folder(path: Path) -> KeyFolder:
     for real, item in owners.items():
         if outer := next((owners[parent] for parent in real.parents if parent in owners), None):
             raise refuse(item, f"lies inside the item {outer!r}", "Give each item a folder of its own.")
-    checks = {item: folder / "checks" / item for item in key.items if is_safe_name(item)}
-    return KeyFolder(table, source, key, items, {item: place for item, place in checks.items() if place.is_dir()})
+    return KeyFolder(table, source, key, items, _checks(folder, key.items))
+
+
+def unpack_key(frozen: FrozenKey, labels: Key, folder: Path) -> KeyFolder:
+    """A frozen key's items and checks, written to `folder`, under other labels."""
+    write_tree(((name, frozen.archive.read(name)) for name in frozen.archive.names), folder)
+    items = {item: folder / member for item in frozen.key.paths if (member := frozen.member(item))}
+    return KeyFolder(folder / LABELS, frozen.archive.read(LABELS), labels, items, _checks(folder, items))
+
+
+def _checks(folder: Path, items: Iterable[str]) -> dict[str, Path]:
+    places = {item: folder / check_member(item) for item in items if is_safe_name(item)}
+    return {item: place for item, place in places.items() if place.is_dir()}
 
 
 def _row(source: bytes, item: str) -> int:
-    from ams.formats.tables import read_table
-
-    rows = read_table(source, "", ("item", "kind")).select("item", "row").iter_rows()
+    rows = read_table(source, "", KEY_COLUMNS).select("item", "row").iter_rows()
     return next((number for name, number in rows if name == item), 0)

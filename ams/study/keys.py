@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from ams.errors import BadInputError
 from ams.formats.disk import write_file
 from ams.formats.keys import read_key_file, write_key
@@ -14,9 +12,10 @@ from ams.registry import home
 from ams.registry.frozen import LABELS, SOURCE_HASH, open_key
 from ams.registry.registry import Registry
 from ams.study.key_check import KeyReport, check_key
-from ams.study.key_folder import read_key_folder
+from ams.study.key_folder import read_key_folder, unpack_key
 from ams.study.parallel import Progress, no_progress
 from ams.study.scores import require_independence, score_in
+from ams.study.task import scratch_folder
 from ams.tlog.identity import fingerprint
 
 
@@ -43,8 +42,17 @@ def freeze(
     return registry.record(Freeze(name, sealed, report.counts, report.checks)), report
 
 
-def correct_key(registry: Registry, name: str, path: Path, reason: str) -> Entry[Freeze]:
-    """An erratum: new labels for the same items. Every run on the key is scored again, and both values are logged."""
+def correct_key(
+    registry: Registry,
+    name: str,
+    path: Path,
+    reason: str,
+    *,
+    execute: bool = True,
+    sandboxed: bool = True,
+    progress: Progress = no_progress,
+) -> tuple[Entry[Freeze], KeyReport]:
+    """An erratum: new labels, executed on the frozen items. Every run is scored again, and both values are logged."""
     ledger, key = registry.ledger, read_key_file(path)
     versions = ledger.state.key_versions(name)
     before = open_key(ledger, versions[-1]).key
@@ -53,21 +61,16 @@ def correct_key(registry: Registry, name: str, path: Path, reason: str) -> Entry
         raise BadInputError(path, f"it adds or drops the item {changed[0]!r}", remedy)
     if (labels := write_key(key)) == write_key(before):
         raise BadInputError(path, "it changes nothing", "Give the corrected key.csv.")
-    sealed, counts = home.seal([(LABELS, labels)]), key.counts()
-
-    def real(rows: list[dict[str, str]]) -> set[tuple[str, str]]:
-        return {(row["item"], row["class"]) for row in rows if row["kind"] == "real"}
-
-    # What was executed was the old labels, so no hole that is newly called real counts as proved.
-    checks, (proved, _) = versions[-1].body.checks, versions[-1].body.checks.real_proved
-    still = max(0, proved - len(real(before.rows()) - real(key.rows())))
-    checks = replace(checks, real_proved=(min(still, counts.kinds["real"]), counts.kinds["real"]))
+    with scratch_folder() as scratch:
+        relabelled = unpack_key(open_key(ledger, versions[0]), key, scratch)
+        report = check_key(relabelled, execute=execute, sandboxed=sandboxed, progress=progress)
+    sealed = home.seal([(LABELS, labels)])
     registry.keep_out_of_git([path / LABELS if path.is_dir() else path])
     with registry.batch() as batch:
         state = batch.ledger.state
         for study in state.studies_on(name):
             require_independence(batch.ledger, study, batch.author.public.fingerprint)
-        erratum = batch.add(Freeze(name, sealed, counts, checks, versions[-1].id, reason))
+        erratum = batch.add(Freeze(name, sealed, report.counts, report.checks, versions[-1].id, reason))
         if versions[0].body.sealed in state.revealed:
             batch.add(Reveal(sealed), [home.folder("sealed") / sealed])
         author = batch.author.public.fingerprint
@@ -78,4 +81,4 @@ def correct_key(registry: Registry, name: str, path: Path, reason: str) -> Entry
                 score_in(batch, study.name, registry.settings.calendar, registry.warn)
             elif outputs:
                 registry.warn(f"The scorer of {study.name} must now run `ams score {study.name}` again.")
-    return erratum
+    return erratum, report

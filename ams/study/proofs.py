@@ -111,6 +111,14 @@ def prove_hole(task_folder: Path, check_folder: Path, hole_class: str, *, sandbo
     return replay
 
 
+def shows_hole(task_folder: Path, check_folder: Path, *, sandboxed: bool = True) -> bool:
+    """Whether the item has a proof that holds, of any class."""
+    return any(
+        replay_solution(task_folder, check_folder, _read(proof), reruns=FLAKY_RERUNS, sandboxed=sandboxed).proved
+        for proof in check_folder.glob("proof.*")
+    )
+
+
 def _ever_grades(task: Task, solution: bytes, paid: bool, sandboxed: bool) -> bool:
     gradings = (grade(task, solution, task.suffix, sandboxed=sandboxed) for _ in range(FLAKY_RERUNS))
     return any(grading.ending == "exited" and grading.paid == paid for grading in gradings)

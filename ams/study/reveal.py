@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ams.errors import BadInputError
 from ams.formats.archive import SALT
 from ams.records import kinds as k
+from ams.records.state import State
 from ams.registry import home
 from ams.registry.registry import Registry
 from ams.registry.verify import check_batch
@@ -56,6 +57,15 @@ def _disclosures(registry: Registry, name: str, described: dict[str, str], neede
     if not found:
         raise BadInputError(name, "nothing of it is sealed here", "See `ams log`.")
     return found
+
+
+def require_revealed(state: State) -> None:
+    """A closed ledger takes no reveal, so a result that is sealed then can never be checked."""
+    for study in map(state.study, state.studies):
+        if study.results and not state.revealed.keys() >= set(study.sealed):
+            command = f"key reveal {study.keys[0].body.name}" if study.keys else f"reveal {study.name}"
+            cause = "its result rests on something sealed, which a closed ledger could never reveal"
+            raise BadInputError(study.name, cause, f"Use `ams {command}` first, or give --anyway.")
 
 
 def reveal(registry: Registry, disclosures: list[Disclosure]) -> None:

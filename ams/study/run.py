@@ -4,7 +4,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
@@ -84,7 +84,8 @@ def run_study(registry: Registry, name: str, options: RunOptions, progress: Prog
             return (remote.attempt if remote else attempt)(bench, repeat, item, packet.names.get(item, ""), tree)
 
         jobs = options.jobs or (remote.threads if remote else os.cpu_count())
-        log = _work_through(draw, packet, spool, make, stack.enter_context(ThreadPool(jobs)), progress)
+        with ThreadPool(jobs) as pool, closing(spool):
+            log = _work_through(draw, packet, spool, make, pool, progress)
         registry.record(k.Output(name, start.id, home.seal(spool.members(log))))
     if not isinstance(registry, Outsider):
         shutil.rmtree(spool.folder)
@@ -125,13 +126,19 @@ class _Spool:
 
     def __init__(self, folder: Path) -> None:
         folder.mkdir(exist_ok=True)
-        self.folder, self._journal = folder, folder / _JOURNAL
+        self.folder, self._journal, self._closed = folder, folder / _JOURNAL, False
         self._journal.touch()
         whole_lines, newline, _ = self._journal.read_bytes().rpartition(b"\n")
         os.truncate(self._journal, len(whole_lines + newline))
         self.finished = {(a.repeat, a.item): a for a in msgspec.json.Decoder(Attempt).decode_lines(whole_lines)}
 
+    def close(self) -> None:
+        """An interrupt takes the files and processes of attempts under way. Their failure is not the auditor's."""
+        self._closed = True
+
     def finish(self, made: Attempt) -> None:
+        if self._closed:
+            return
         with self._journal.open("ab") as journal:
             journal.write(msgspec.json.encode(made) + b"\n")
         self.finished[made.repeat, made.item] = made

@@ -141,8 +141,9 @@ def test_files_that_the_tool_failed_on(succeeded, note, errors, timeouts):
     assert (found.statuses.error, found.statuses.timeout, headline(found)[0]) == (errors, timeouts, (1, 2))
 
 
-def test_a_run_with_no_results_array_never_looked():
-    assert scored(log(runs=[driver()]), silence="clean").statuses.error == 5
+@pytest.mark.parametrize("fields", [{}, {"results": None, "invocations": [{"executionSuccessful": True}]}])
+def test_a_run_with_no_results_array_never_looked(fields):
+    assert scored(log(runs=[driver() | fields]), silence="clean").statuses.error == 5
 
 
 CHAIN = {f"B{n}": {"uri": "d/", "uriBaseId": f"B{n + 1}"} for n in range(MAX_BASE_DEPTH + 1)}

@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ams.errors import BadInputError
-from ams.formats.columns import MAX_COLUMNS, MAX_TITLE_ROWS
+from ams.formats.columns import MAX_COLUMNS, MAX_TITLE_ROWS, Columns
 from ams.formats.disk import MAX_FILE_BYTES
 from ams.formats.tables import MAX_ROWS, read_table, write_sheet
 from ams.formats.workbook import EXCEL_CELL_CHARACTERS, MAX_SHEET_CELLS
@@ -18,7 +18,8 @@ ROWS = [("café", "flagged", "12"), ("b", "clean", None)]
 
 
 def read(data):
-    return read_table(data.encode() if isinstance(data, str) else data, "sheet", ["item", "verdict"], ["end_line"])
+    columns = Columns(["item", "verdict"], ["end_line"], ["flagged", "clean"])
+    return read_table(data.encode() if isinstance(data, str) else data, "sheet", columns)
 
 
 def cells(data):
@@ -43,6 +44,7 @@ SAVED = {
     **{f"separator {mark!r}": CLEAN.replace(",", mark) for mark in (";", "\t", "|", " , ")},
     **{f"line end {end!r}": CLEAN.replace("\n", end) for end in ("\r\n", "\r", "\n\n", ",,\n", "\xa0\n")},
     "titles": 'A "title, with marks; and more\nsep=,\n\n' + CLEAN + ",,\n  \n",
+    "titles in two cells": "Auditor,Bandit\nYear,2027\n" + CLEAN,
     "most titles": "title\n" * MAX_TITLE_ROWS + CLEAN,
     "headings": CLEAN.replace("item,verdict,end_line", " ITEMS ,Verdict,endLine"),
     "two files joined": CLEAN.replace("b,", "item,verdict,end_line\nb,"),
@@ -146,3 +148,11 @@ def test_what_cannot_be_written(text, suffix):
 @given(st.text(st.characters(exclude_categories=["Cs"], exclude_characters='\r\n",')))
 def test_utf8_is_never_taken_for_another_encoding(text):
     assert cells(f"item,verdict\na{text}z,clean") == [(f"a{text}z", "clean", None)]
+
+
+@pytest.mark.parametrize(
+    "data", ["title\nb; Clean\nitem;verdict\nz;flagged", workbook([["t"], *TYPED[2:], *TYPED[:2]])]
+)
+def test_data_above_the_header_is_no_title(data):
+    with pytest.raises(BadInputError, match=r"row 2.*above the header"):
+        read(data)

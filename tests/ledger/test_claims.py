@@ -218,3 +218,13 @@ def test_a_stamp_that_misses_the_round_says_how_to_renew_it(online, monkeypatch)
     assert "names a new round" in online.warnings[-1]
     online.do(rules.amend, "s", online.protocol(), "The stamp came late."), online.run()
     assert holding(claims(online)) == [1, 2, 3]
+
+
+def test_a_result_that_the_ledger_held_before_the_rule(online, ams, trust_file):
+    result, proof = write(online.folder / "out.md", "42"), online.folder / "proof.json"
+    for name, code in ("early", 0), ("late", 1):
+        online.do(rules.register, write(online.folder / f"{name}.md", name))
+        online.do(rules.record_result, name, result)
+        for asked in ("-C", online.root, "predates", name, "--out", proof), ("predates", proof):
+            assert ("already held a file" in ams(*asked, "--trust", trust_file, code=code).stdout) == bool(code)
+    assert "amendment" not in ams("-C", online.root, "predates", "late", result, code=1).stdout

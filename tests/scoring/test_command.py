@@ -81,3 +81,12 @@ def test_the_tiny_example(ams, shared):
     found = ams("score", *files, "--json", cwd=shared / "examples/tiny").json
     rates = found["recall"]["search"]["overall"], found["false_alarms"]["clean"]
     assert [(rate["k"], rate["n"]) for rate in rates] == [(1, 2), (0, 2)]
+
+
+@pytest.mark.parametrize("unsorted", ["key", "findings"])
+def test_a_file_sorted_along_with_its_header_is_refused(tmp_path, ams, unsorted):
+    tables = {"key": "item,kind\na,clean\nz,clean", "findings": "item,verdict\na,flagged\nz,clean"}
+    for name, text in tables.items():
+        (tmp_path / name).write_text(text if name == unsorted else "\n".join(sorted(text.splitlines())))
+    done = ams("score", "--key", tmp_path / "key", "--findings", tmp_path / "findings", code=2)
+    assert "row 1: it is a row of data above the header" in done.stderr

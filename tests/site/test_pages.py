@@ -47,7 +47,7 @@ def test_tier_conflicts_dates_and_scope_come_before_any_number(site):
     order = ["Tier S, self-scored.", "The publisher wrote the auditor.", "Key frozen", "Scope probe 1.0", "25 of 37"]
     assert sorted(order, key=text.index) == order
     assert "formatting small class 4 of 5 3 tasks 80.0% 37.6% to 96.4% clustered" in text
-    assert "by running them: 0 of 36 planted holes, 0 of 0 real holes" in text
+    assert "by running them: 0 of 37 planted holes, 0 of 0 real holes" in text
     assert "2 of 59 if every unanswered one were flagged" in text
     assert len(re.findall(r"\d+\. [A-Z][\w ,-]+? (?:not met|met|declared|not applicable) [A-Z0-9a-z]", text)) >= 10
     assert "The judge big and the auditor small are both from Acme." in text

@@ -17,6 +17,7 @@ from ams.study.key_check import check_key
 from ams.study.key_folder import read_key_folder
 from ams.study.kit import write_kit
 from ams.study.replay import finished_run, replay_run
+from ams.study.rules import amend
 from tests.lab import CLEAN, FLAGGED, PARTIES, write
 from tests.needs import need_sandbox
 
@@ -211,3 +212,43 @@ def test_fixes_made_after_the_reveal_are_not_held_out(lab):
 def test_a_source_spelt_two_ways_is_one_source(tmp_path, ams, second, lacking):
     key = write(tmp_path / "key.csv", f"item,kind,source\na,clean,our team\nb,clean,{second}\n")
     assert any("two or more" in gap for gap in ams("key", "check", key, "--json").json["gaps"]) == lacking
+
+
+def test_an_erratum_is_executed(lab, ams):
+    need_sandbox()
+    table = (
+        task_key(lab, [("planted", LOOSE), ("real", LOOSE), ("clean", EXACT), ("correct-solution", EXACT)]) / "key.csv"
+    )
+    (table.parent / "checks/t0/wrong/a").unlink()
+    lab.do(keys.freeze, table, "k"), lab.register(), lab.reveal()
+    assert statuses(lab)[1] == "met"
+    erratum = write(lab.folder / "new.csv", table.read_text().replace("t0,planted,loose", "t0,clean,"))
+    assert "its proof shows a hole" in ams("-C", lab.root, "key", "correct", "k", erratum, "--reason", "why").stderr
+    assert statuses(lab)[1] == "not met"
+    lab.do(keys.correct_key, "k", table, "It was a hole after all.")
+    assert statuses(lab)[1] == "met"
+
+
+@pytest.mark.parametrize(
+    ("number", "tables"),
+    [
+        (5, {"repairs": {"ships_fixes": True}}),
+        (8, {"models": [{"name": "m", "role": "judge", "company": "Acme", "version": "latest"}]}),
+        (8, {"auditor": {"kind": "model"}}),
+        (9, {"parties": PARTIES | {"fees_depend_on_results": True}}),
+    ],
+)
+def test_what_an_amendment_discloses_counts_and_cannot_be_taken_back(lab, number, tables):
+    lab.whole_study().do(write_kit, lab.verify(), "s", lab.folder / "kit.zip")
+    assert statuses(lab)[number] != "not met"
+    for amended in tables, {}:
+        lab.do(amend, "s", lab.protocol(**amended), "why")
+        assert statuses(lab)[number] == "not met"
+
+
+def test_an_amendment_adds_a_conflict_and_lowers_the_tier_but_never_raises_it(lab):
+    lab.freeze(), lab.register(parties=PARTIES | {"tier": "I"}), lab.run()
+    for tier in "SI":
+        lab.do(amend, "s", lab.protocol(parties=PARTIES | {"tier": tier, "conflicts": "We sell it."}), "why")
+        parties = StudyReport(lab.verify(), "s").protocol.parties
+        assert (parties.tier, parties.conflicts) == ("S", "us As amended: We sell it.")

@@ -184,3 +184,29 @@ def test_a_dry_run_lists_what_a_reveal_then_publishes(lab, ams):
     assert (listed["dry_run"], len(listed["archives"]), lab.verify().ledger.state.revealed) == (True, 2, {})
     assert ams("-C", lab.root, "key", "reveal", "k", "--json").json == listed | {"dry_run": False}
     assert set(lab.verify().ledger.state.revealed) == {archive["sealed"] for archive in listed["archives"]}
+
+
+def test_a_stranger_reads_the_scores_and_learns_which_were_recomputed(lab, ams, tmp_path):
+    def report(*flags, code=0):
+        return ams(
+            "-C", lab.root, "score", "s", "--no-record", *flags, code=code, env={"AMS_HOME": str(tmp_path / "h")}
+        )
+
+    lab.freeze(), lab.register(), lab.run()
+    assert "no score" in report(code=2).stderr
+    lab.score()
+    assert "Not recomputed: entry 5" in report().stdout
+    lab.reveal()
+    shown = report("--json").json
+    assert (shown["recall"]["search"]["overall"]["k"], shown["not_recomputed"]) == (1, [])
+
+
+@pytest.mark.parametrize("revealed", [True, False])
+def test_closing_does_not_strand_a_sealed_result_by_accident(lab, ams, revealed):
+    close = "-C", lab.root, "close", "--reason", "Done."
+    lab.freeze(), lab.register(), lab.run(), lab.score()
+    assert "ams key reveal k" in ams(*close, code=2).stderr
+    if revealed:
+        lab.reveal()
+    ams(*close, *([] if revealed else ["--anyway"]))
+    assert lab.verify().ledger.state.closed

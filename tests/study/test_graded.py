@@ -89,3 +89,11 @@ def test_a_better_second_try_under_the_registered_version_does_not_lead(graded):
     report = StudyReport(graded.verify(), "s")
     assert [board.detection.k for board in report.dashboards] == [0, 1]
     assert "not the registered one" in report.deviations[0].text
+
+
+def test_an_empty_report_identifies_nothing(graded):
+    write(graded.folder / "report.pdf", b"")
+    with pytest.raises(BadInputError, match="it is empty"):
+        grade(graded, {"a": PASS})
+    body = grade(graded, {"a": "no,no,,,,"}, version="1 ").body
+    assert (body.ratings, body.version) == ({"a": "FAIL"}, "1")

@@ -3,17 +3,20 @@ import os
 import signal
 import subprocess
 import sys
+import threading
 import time
 import tracemalloc
 import zipfile
 from importlib.util import find_spec
+from itertools import count
 
 import pytest
 
 from ams.errors import BadInputError, UnavailableError
 from ams.records import kinds as k
-from ams.registry.reports import StudyReport
-from ams.study import packet, sandbox
+from ams.records.attempts import Attempt
+from ams.registry.reports import StudyReport, rulings
+from ams.study import keys, packet, run, sandbox
 from tests.lab import CLEAN, FLAGGED, python_auditor, write
 from tests.needs import need, need_sandbox
 from tests.servers import serving
@@ -187,8 +190,6 @@ def test_a_sequential_run_stops_once_its_decision_is_settled(lab):
 
 
 def test_a_sequential_run_that_stopped_too_soon_is_a_deviation(lab, monkeypatch):
-    from ams.study import run
-
     monkeypatch.setattr(run, "_is_settled", lambda *_: True)
     lab.freeze({f"h{number}": ("planted", FLAGGED) for number in range(20)})
     lab.register(sample={"stop": "sequential"}, decision={"recall_at_least": 0.9})
@@ -198,7 +199,6 @@ def test_a_sequential_run_that_stopped_too_soon_is_a_deviation(lab, monkeypatch)
 
 def test_a_fixed_run_cannot_drop_items_from_its_sample(lab, monkeypatch):
     from ams.records.attempts import RunLog
-    from ams.study import run
 
     monkeypatch.setattr(run, "RunLog", lambda attempts, reached: RunLog(attempts, 2))
     lab.freeze(), lab.register(), lab.run()
@@ -249,3 +249,36 @@ def test_a_dask_cluster_gets_items_and_no_labels(lab):
     assert len(sent) == 2
     assert not any(word in cloudpickle.dumps(sent) for word in (b"secret-name", b"planted"))
     assert lab.score().recall.search.overall.k == 1
+
+
+def test_an_interrupt_is_not_held_against_the_auditor(lab, monkeypatch):
+    attempt, turns, interrupted, stragglers = run.attempt, count(), threading.Event(), []
+
+    def cut_short(bench, repeat, item, *rest):
+        if not next(turns):
+            return attempt(bench, repeat, item, *rest)
+        stragglers.append(threading.current_thread())
+        interrupted.wait()
+        return Attempt(repeat, item, "error", "its files were removed")
+
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    lab.freeze(), lab.register()
+    with monkeypatch.context() as patch:
+        patch.setattr(run, "attempt", cut_short)
+        with pytest.raises(KeyboardInterrupt):
+            lab.do(run.run_study, "s", run.RunOptions(jobs=4), interrupt)
+    interrupted.set()
+    for thread in stragglers:
+        thread.join()
+    assert [each.status for each in lab.run().attempts] == ["ok"] * 4
+
+
+def test_a_sequential_run_does_not_stop_on_many_items_of_one_task(lab):
+    table = lab.key_folder({f"h{number}": ("planted", FLAGGED) for number in range(30)}) / "key.csv"
+    write(table, "\n".join(f"{line},task" for line in table.read_text().splitlines()))
+    lab.do(keys.freeze, table, "k"), lab.register(sample={"stop": "sequential"}, decision={"recall_at_least": 0.5})
+    assert lab.run().reached is None
+    lab.score()
+    assert [ruling.outcome for ruling in rulings(lab.ledger, lab.study().headline)] == ["not shown"]
