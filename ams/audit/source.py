@@ -103,6 +103,12 @@ class GraderSource:
         return [text for text in texts if isinstance(text, str) and 1 < len(text.strip()) <= 200]
 
     @cached_property
+    def file_names(self) -> list[str]:
+        """The files that it has, and those that it speaks of and so may write."""
+        spoken_of = [text for text in self.strings if re.fullmatch(r"[\w./-]+\.[a-z]{2,6}", text)]
+        return list(dict.fromkeys([*self.files, *spoken_of]))
+
+    @cached_property
     def names(self) -> list[str]:
         """The variables that the grader assigns."""
         stored = (node.id for node in self.nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))

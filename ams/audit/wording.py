@@ -36,6 +36,11 @@ _IRRELEVANT = (
     r"(?:does(?: not|n't)|do(?: not|n't)|won't|will not) (?:matter|count)|ignored?|ignoring|irrelevant|insensitive"
     r"|unimportant|not (?:important|significant|checked)|regardless|up to you|immaterial|no difference|free\b"
 )
+_LEEWAY = (
+    r"\b(any|whatever|whichever|either|neither|arbitrar\w+|random|no|not|free\w*|optional|fine|like|choose|wish)\b"
+    r"|n't\b|ignor|irrelevant|insensitive|unimportant|immaterial|regardless|up to you|unspecified|unordered|as an? set"
+)
+_OF_THE_INPUT = r"\b(receiv|takes|given|accepts|arriv|input)(?:(?!return|print|output|list (them|all))[^.;])*"
 _AT_WILL = r"(as|if|however) you (like|wish|want|please|prefer|need|see fit|choose)|feel free"
 WELCOME = r"\b(?:fine|ok|okay|accept\w*|allowed|permitted|optional\w*|welcome|may|can|counts?|either|both|valid)\b"
 
@@ -76,6 +81,14 @@ class Wording:
         """Whether a sentence says that this does not matter."""
         gap = r"(?:(?!\b(?:but|matters|must|not)\b)[^.;]){0,60}?"
         return self.says(rf"(?:{subject}){gap}(?:{_IRRELEVANT})|(?<!not )(?:ignor\w+|regardless of){gap}(?:{subject})")
+
+    def loosens(self, subject: str) -> bool:
+        """Whether a clause may waive this, in words that `waives` does not know. Enough to excuse, never to accuse."""
+        clauses = (clause for sentence in self.sentences for clause in re.split(r",? but |, and |: ", sentence))
+        return any(
+            re.search(subject, clause) and re.search(_LEEWAY, clause) and not re.search(_OF_THE_INPUT + subject, clause)
+            for clause in clauses
+        )
 
     @cached_property
     def tolerance(self) -> Tolerance | None:
@@ -146,10 +159,8 @@ class Wording:
             r"\b(return|print|output|result)(?:(?!\bany\b|\bnot\b|n't)[^.;])*"
             r"(sorted|(ascending|descending|increasing|decreasing|alphabetical|original|same) order)|left to right"
         )
-        about_input = (
-            rf"\b(receiv|takes|given|accepts|arriv|comes?\b|input)(?:(?!return|print|list (them|all))[^.;])*({free})"
-        )
-        said = self.says(free) or self.waives(r"\border(ing)?\b")
+        about_input = rf"({_OF_THE_INPUT}|\bcomes? in )({free})"
+        said = self.says(rf"{free}|neither [^.;]*order[^.;]* matters") or self.waives(r"\border(ing)?\b")
         return said and not self.says(ordered_output) and not self.says(about_input)
 
     @cached_property
@@ -163,7 +174,18 @@ class Wording:
             r"|(?<!\bis )(?<!already )\b(ordered|sorted)\b|\bsort (them|the|these|by|it|an?)\b"
             r"|ascending|descending|increasing|decreasing|alphabetical|\w{3}est (to|first)|\brank\b"
         )
-        return self.says(order) and not self.any_order
+        return self.says(order) and not self.maybe_any_order
+
+    @cached_property
+    def maybe_any_order(self) -> bool:
+        return self.any_order or self.loosens(r"\b(order(ing|ed)?|sorted|sequence)\b")
+
+    @cached_property
+    def ends_on_answer(self) -> bool:
+        last = r"\b(last|final) (number|integer|figure|numeric)"
+        return self.says(
+            rf"{last}|\b(end|finish|conclude|close)s? (\w+ ){{0,2}}with (the|your|that) (\w+ )?(number|answer)"
+        )
 
     @cached_property
     def any_spacing(self) -> bool:

@@ -36,6 +36,7 @@ def replay(
     from ams.cli.context import chosen
     from ams.registry.home import seal
     from ams.registry.registry import read_whole
+    from ams.scoring.conformance import replay_summary
     from ams.study.replay import finished_run, replay_run
     from ams.study.scores import require_independence
 
@@ -57,7 +58,7 @@ def replay(
         totals = {name: getattr(body, name) for name in ("findings", "claimed", "proved", "holes_proved", "key_faults")}
         say_json(totals | {"supported_by_reading": body.findings - body.proved, "replays": replayed})
     else:
-        say(f"Findings: {body.proved:,} proved, {body.findings - body.proved:,} supported by reading only.")
+        say(replay_summary(body))
         say(f"Replays that held: {_rate((body.proved, body.claimed))}.")
         for mode, pair in body.holes_proved.items():
             if pair[1]:

@@ -103,6 +103,7 @@ def compare(context: typer.Context, a: Study, b: Study, as_json: Json = False) -
     """Pair two studies on the items that they share. It is not a ranking."""
     from ams.cli.score_view import show_comparison
     from ams.errors import BadInputError
+    from ams.records.kinds import Abandon
     from ams.registry.registry import read_whole
     from ams.registry.reports import scope
     from ams.scoring.compare import compare, comparison_json
@@ -115,16 +116,18 @@ def compare(context: typer.Context, a: Study, b: Study, as_json: Json = False) -
         if not (scored := study.headline):
             raise BadInputError(study.name, "it has no score", f"Use `ams score {study.name}` first.")
         runs.append(finished_run(ledger, study.name, None))
-        scopes.append(scope(ledger, scored))
+        scopes.append(scope(ledger, scored) + " The study was abandoned." * bool(study.all(Abandon)))
     first, second = (run.draw.protocol for run in runs)
     if runs[0].study.keys[0].id != runs[1].study.keys[0].id:
         raise BadInputError(f"{a} and {b}", "they use different keys", "Compare studies of one key.")
     auditors = first.auditor.name, second.auditor.name
-    said_a, said_b = (run.findings[0] for run in runs)
+    said_a, said_b = (run.findings for run in runs)
     paired = compare(
         runs[0].key(), said_a, first.matching, said_b, second.matching, key_b=runs[1].key(), auditors=auditors
     )
-    text = f"The first repeat of each first run. A: {scopes[0]} B: {scopes[1]}"
+    text = f"A: {scopes[0]} B: {scopes[1]}"
+    if len(said_a) + len(said_b) > 2:
+        text += " Rates are means over repeats; the pairs are from each one's repeat with the most errors."
     if as_json:
         say_json(comparison_json(paired) | {"scope": text})
     else:

@@ -37,8 +37,9 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Check every signature, file and number of a ledger, and that it extends what you saw before."""
-    from ams.records.kinds import Abandon
+    from ams.records.kinds import Abandon, Rotate
     from ams.registry.verify import check_extends, hold_to_memory
+    from ams.tlog.identity import fingerprint
 
     with failing_as_json(as_json):
         checked = verified(context, trust, location)
@@ -46,7 +47,12 @@ def verify(
             check_extends(checked, extends)
         hold_to_memory(checked, forget=forget)
     ledger, state, seen = checked.ledger, checked.ledger.state, checked.seen_before
-    publisher = ledger.entries[0].fingerprint
+    publisher = fingerprint(state.publisher)
+    handovers = [
+        f"at entry {entry.index}, {entry.fingerprint} handed it to {fingerprint(entry.body.identity)} "
+        f"({entry.body.reason})"
+        for entry in state.all(Rotate)
+    ]
     independent = sum(vouch.independent for vouch in checked.vouches)
     outstanding = [
         f"{study.name}, entry {run.index}{', abandoned' * bool(study.all(Abandon))}"
@@ -57,6 +63,7 @@ def verify(
         say_json(
             {"ok": True, "entries": len(ledger.entries), "origin": state.origin, "publisher": publisher}
             | {"root": ledger.checkpoint.root.hex(), "first_seen": not seen, "closed": state.closed}
+            | {"first_publisher": state.opening.fingerprint, "handovers": handovers}
             | {"stamps": {"independent": independent, "not_independent": len(checked.vouches) - independent}}
             | {"not_recomputed": checked.not_recomputed, "attested": checked.attested, "outstanding": outstanding}
         )
@@ -65,16 +72,17 @@ def verify(
             f"Verified {state.origin}: {len(ledger.entries):,} entries, each signed, admitted and under the checkpoint."
         )
         if seen:
-            say(f"It extends the {seen.size:,} entries that you saw on {seen.time:%Y-%m-%d}, from {publisher}.")
+            say(f"It extends the {seen.size:,} entries that you saw on {seen.time:%Y-%m-%d}, under {publisher}.")
         elif state.origin in checked.trust.publishers:
-            say("Its publisher is the one that your trust file names. This history is first seen now, and remembered.")
+            say(f"Your trust file names a publisher that it has had. It is first seen now, under {publisher}.")
         else:
             say(f"Its publisher, {publisher}, is first seen now, and remembered. Nothing here shows who that is.")
         if checked.vouches:
             say(f"Stamps and cosignatures: {len(checked.vouches):,}, of which {independent:,} are independent.")
         else:
             say("It has no independent time: every date is the publisher's word.")
-        lists = {"Not recomputed": checked.not_recomputed, "Attested, not run again": checked.attested}
+        lists = {"A change of publisher": handovers[::-1], "Not recomputed": checked.not_recomputed}
+        lists["Attested, not run again"] = checked.attested
         for heading, lines in (lists | {"Outstanding, a run with no result": outstanding}).items():
             for line in lines[:LISTED]:
                 say(one_line(f"{heading}: {line}."))
@@ -101,6 +109,7 @@ def predates(
     from ams.registry import claims, proof_files
     from ams.registry.settings import read_trust
     from ams.registry.verify import hold_to_memory
+    from ams.tlog.identity import fingerprint
 
     required = {word.strip() for given in require or () for word in given.split(",")}
     if unknown := required - {"beacon", "witness", "witnesses"}:
@@ -123,7 +132,7 @@ def predates(
         about = {"ok": holds, "origin": state.origin, "rule": first.index, "result": second.index}
         say_json(about | {"claims": judged.four, "cautions": judged.cautions, "not_shown": claims.NOT_SHOWN})
     else:
-        say(one_line(f"{state.origin}, of {state.opening.fingerprint}: {first.body.title}"))
+        say(one_line(f"{state.origin}, of {fingerprint(state.publisher)}: {first.body.title}"))
         say(f"The rule is entry {first.index}, SHA-256 {first.body.document}. The result is entry {second.index}.\n")
         for claim in judged.four:
             say(f"{claim.number}. {claim.name}: {'yes' if claim.holds else 'NOT SHOWN'}")

@@ -20,7 +20,7 @@ _BRIEF = (k.Comment, k.Cosign, k.Withdraw)
 
 # For each kind: the roles that may sign it beside the publisher, and its own rule.
 _RULES: dict[type[k.Body], tuple[tuple[str, ...], Callable[[State, Entry[Any]], None]]] = {
-    k.Close: (_PUBLISHER, admit_identities.close),
+    k.Close: (("recovery",), admit_identities.close),
     k.Grant: (("recovery",), admit_identities.grant),
     k.Revoke: (("recovery",), admit_identities.revoke),
     k.Rotate: (("recovery",), admit_identities.rotate),

@@ -8,6 +8,9 @@ from ams.tlog.identity import NOTES, fingerprint, parse_vkey
 
 
 def close(state: State, entry: Entry[Close]) -> None:
+    # Or else a thief of the publisher's identity would close the ledger before the theft could be undone.
+    if state.recovery and entry.fingerprint != state.recovery:
+        raise FormatError("only the recovery identity can close a ledger that has one")
     state.closed = True
 
 

@@ -89,8 +89,9 @@ def judge_claims(checked: Checked, rule: Entry[k.Register], result: Entry[k.Body
     state = checked.ledger.state
     study = state.study(result.body.study) if result and isinstance(result.body, k.StudyBody) else None
     begun = study.beginning(result) if study and result else None
-    in_order = _in_order(rule, result, begun, older_copy(checked.ledger, rule, begun) if begun else None)
-    stamped, vouch = _stamped(checked, rule, begun, in_order.holds or not begun)
+    older = older_copy(checked.ledger, begun) if begun else None
+    in_order = _in_order(rule, result, begun, older)
+    stamped, vouch = _stamped(checked, rule, older or begun, in_order.holds or not begun)
     one_history, witnessed = _one_history(checked, result or rule)
     cautions = []
     if study and begun:
@@ -104,15 +105,17 @@ def judge_claims(checked: Checked, rule: Entry[k.Register], result: Entry[k.Body
         users = state.users.get(rule.body.key or "", [study.name])
         if study.name in users and (others := users[: users.index(study.name)]):
             cautions.append(f"Studies were registered on this key before it: {', '.join(others[-10:])}.")
+        if older:
+            cautions.append(f"A file of this result was first recorded at entry {older.index}.")
         if study.key_public_before(begun):
             cautions.append("The key was public before the run.")
         if isinstance(begun.body, k.Start) and begun.body.how == "not-blind":
             cautions.append("The findings were made outside ams, and may be older than the rule.")
-    return Claims(in_order, stamped, _beacon(checked, rule, begun, vouch), one_history, witnessed, cautions)
+    return Claims(in_order, stamped, _beacon(checked, rule, older or begun, vouch), one_history, witnessed, cautions)
 
 
-def older_copy(ledger: Ledger, rule: Entry[k.Register], result: Entry[k.Body]) -> Entry[k.StudyBody] | None:
-    """An entry, no later than the rule, that already held a file which the result hands in."""
+def older_copy(ledger: Ledger, result: Entry[k.Body]) -> Entry[k.StudyBody] | None:
+    """The first entry that already held a file which the result hands in. The result is no younger than that."""
 
     def first_holders() -> dict[str, Entry[k.StudyBody]]:
         return {digest: each for each in reversed(ledger.state.all(k.StudyBody)) for digest in each.body.files()}
@@ -120,7 +123,7 @@ def older_copy(ledger: Ledger, rule: Entry[k.Register], result: Entry[k.Body]) -
     if not isinstance(result.body, k.Result | k.Grade):
         return None
     holders = map(ledger.once("", older_copy, first_holders).__getitem__, result.body.files())
-    return next((entry for entry in holders if entry.index <= rule.index), None)
+    return min((each for each in holders if each.index < result.index), key=lambda each: each.index, default=None)
 
 
 def _in_order(
@@ -134,7 +137,7 @@ def _in_order(
         evidence = f"The rule is entry {rule.index}. No result is recorded."
     elif begun.index < rule.index:
         evidence = f"The rule is entry {rule.index}, after the work began at entry {begun.index}."
-    elif older:
+    elif older and older.index <= rule.index:
         evidence = f"The rule is entry {rule.index}, and entry {older.index} already held a file of this result."
     elif {begun.body.rule, result.body.rule if isinstance(result.body, k.Scored) else rule.id} != {rule.id}:
         evidence = f"Entry {result.index} is not a result under the rule of entry {rule.index}, but under another."
@@ -144,7 +147,7 @@ def _in_order(
 
 
 def _stamped(
-    checked: Checked, rule: Entry[k.Register], begun: Entry[k.RuledBody] | None, in_order: bool
+    checked: Checked, rule: Entry[k.Register], begun: Entry[k.Body] | None, in_order: bool
 ) -> tuple[Claim, Vouch | None]:
     name, nobody = "The rule existed by a stated time", "nobody but the publisher"
     # The run's entry signs a root that covers the stamp, so it cannot have been written before the stamp was issued.
@@ -169,14 +172,14 @@ def _stamped(
     return Claim(2, name, False, evidence, nobody), None
 
 
-def _beacon(checked: Checked, rule: Entry[k.Register], begun: Entry[k.RuledBody] | None, vouch: Vouch | None) -> Claim:
+def _beacon(checked: Checked, rule: Entry[k.Register], begun: Entry[k.Body] | None, vouch: Vouch | None) -> Claim:
     name, named = "The sample was drawn, and the result recorded, after that time", rule.body.round
     if not named:
         return Claim(3, name, False, "The rule names no beacon round.", "nobody but the publisher")
     seconds = min(named.chain.time_of(named.number), 2**37)
     time, beacon = datetime.fromtimestamp(seconds, UTC), checked.trust.beacons.get(named.chain)
     evidence = f"The rule names round {named.number} of {beacon or 'a beacon'}, due at {moment(time)}. "
-    if not begun or begun.body.rule != rule.id or not begun.body.beacon:
+    if not (begun and isinstance(begun.body, k.RuledBody) and begun.body.rule == rule.id and begun.body.beacon):
         evidence += "No result under the rule holds that round."
     elif not beacon:
         evidence += "Only the ledger vouches for that beacon, so it is not independent."

@@ -41,7 +41,7 @@ def study_positions(verified: Verified, name: str) -> set[int]:
 def proof_bytes(verified: Verified, rule: Entry[k.Register], result: Entry[k.StudyBody]) -> bytes:
     ledger = verified.ledger
     positions = study_positions(verified, rule.body.study) | study_positions(verified, result.body.study)
-    if older := older_copy(ledger, rule, result):
+    if older := older_copy(ledger, result):
         positions |= study_positions(verified, older.body.study)
     bodies = [ledger.entries[position].body for position in sorted(positions)]
     digests = dict.fromkeys(of for body in bodies if isinstance(body, k.Stamp | k.Witnessed) for of in body.files())

@@ -11,4 +11,10 @@ def rotate(registry: Publisher, name: str, reason: str) -> Entry[Rotate]:
     successor = registry.keyring.get(name)
     with registry.batch() as batch:
         consent = successor.sign(handover_text(batch.ledger.state.opening.id, batch.ledger.checkpoint.root.hex()))
-        return batch.add(Rotate(str(successor.public), consent, reason))
+        rotated, state = batch.add(Rotate(str(successor.public), consent, reason)), batch.ledger.state
+    for holder, roles in state.roles.items():
+        if holder not in state.revoked and (kept := sorted(roles - {"recovery"})):
+            registry.warn(
+                f"{holder} is still {' and '.join(kept)}. If a thief granted that, use `ams identity revoke`."
+            )
+    return rotated

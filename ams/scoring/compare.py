@@ -1,5 +1,6 @@
 """Two auditors on the same items. Misses and false alarms are compared apart, and nothing is ranked."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -50,27 +51,33 @@ class Comparison:
 
 def compare(
     key: Key,
-    findings_a: Findings,
+    repeats_a: Sequence[Findings],
     matching_a: Matching,
-    findings_b: Findings,
+    repeats_b: Sequence[Findings],
     matching_b: Matching,
     *,
     key_b: Key | None = None,
     auditors: tuple[str, str] = ("", ""),
 ) -> Comparison:
-    """One run of each. `key_b` is the same key as B saw it, if its sample or blind ids differed from A's."""
+    """`key_b` is the same key as B saw it, if its sample or blind ids differed from A's.
+
+    Each auditor's rates are over all its repeats. Pairing takes one, and the worst, so that their order gains nothing.
+    """
     key_a, key_b = (key.only(key_b.items), key_b.only(key.items)) if key_b else (key, key)
     if not key_a.frame.height:
         raise BadInputError(key.name, "the two studies share no item", "Compare studies of the same sample.")
     if not key_a.frame.select(COLUMNS).equals(key_b.frame.select(COLUMNS)):
         raise BadInputError(key.name, "the two studies have different keys", "Compare studies of the same key.")
-    a, b = judge(key_a, findings_a, matching_a), judge(key_b, findings_b, matching_b)
+    runs_a = [judge(key_a, findings, matching_a) for findings in repeats_a]
+    runs_b = [judge(key_b, findings, matching_b) for findings in repeats_b]
+    hole = key_a.frame.select(IS_HOLE).to_series()
+    a, b = (max(runs, key=lambda run: ((run.hit != hole) | ~run.answered).sum()) for runs in (runs_a, runs_b))
     fair = a.answered & b.answered & ~built_by(key_a, auditors[0]) & ~built_by(key_a, auditors[1])
     rows = key_a.frame.with_columns(group=GROUP, a=a.hit, b=b.hit).filter(IS_HOLE | fair)
     search, confirmation, clean, correct = (_paired(rows.filter(pl.col("group") == group)) for group in GROUPS)
     return Comparison(
-        score_judged(key_a, [a], auditor=auditors[0]),
-        score_judged(key_b, [b], auditor=auditors[1]),
+        score_judged(key_a, runs_a, auditor=auditors[0]),
+        score_judged(key_b, runs_b, auditor=auditors[1]),
         search,
         confirmation,
         clean,

@@ -174,11 +174,19 @@ def _repairs(facts: Facts) -> Parts:
     yield _either(body.locking, body.locking, "The harness was not locked.")
 
 
+def replay_summary(replay: k.Replay) -> str:
+    failed = replay.claimed - replay.proved
+    refuted = f", of which {failed:,} came with a solution that failed on replay" * bool(failed)
+    return (
+        f"Findings: {replay.proved:,} proved, {replay.findings - replay.proved:,} supported by reading only{refuted}."
+    )
+
+
 def _proved(facts: Facts) -> Parts:
     replays = facts.study.of_run(facts.run, k.Replay) if facts.run else []
     replays, score = [each for each in replays if each.index > facts.study.keys[-1].index], facts.study.headline
     if replays and (body := replays[0].body).findings:
-        yield MET, f"Findings: {body.proved} proved, {body.findings - body.proved} supported by reading only."
+        yield MET, replay_summary(body)
         if body.claimed:
             yield MET, f"{body.proved} of {body.claimed} claimed solutions held when replayed (attested)."
         if not body.sandboxed:

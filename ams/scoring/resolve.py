@@ -96,9 +96,18 @@ def _problem(
             'Map the rules under [matching.classes], or match with by = "item"; `ams score --dry-run` lists every rule.'
         )
         return BadInputError(findings.name, cause, remedy)
+    if matching.by == "line" and (spread := _in_several_files(key, flags)):
+        cause = f"it flags several files of the item {shown(spread)}, and the key's lines could be in any of them"
+        return BadInputError(findings.name, cause, 'Give one file as the item\'s `path`, or use by = "class".')
     if matching.by == "line" and not flags["line"].count() and not direct:
         return BadInputError(findings.name, "none of its findings has a line", 'Add them, or use by = "class".')
     return None
+
+
+def _in_several_files(key: Key, flags: pl.DataFrame) -> str | None:
+    files = pl.col("name").str.extract(r"([^/\\]*)$").n_unique().over("item_no")
+    spread = flags.filter("is_path").filter(files > 1)["item_no"].implode()
+    return next(iter(key.frame.drop_nulls("lines").filter(pl.col("item_no").is_in(spread))["item"]), None)
 
 
 def unmapped(runs: Sequence[Resolved]) -> tuple[Counter[str], Counter[str]]:

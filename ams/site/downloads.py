@@ -92,12 +92,16 @@ def _rate_rows(view: "StudyView") -> Iterator[Sequence[object]]:
             yield view.name, measure, row.label, rate.k, rate.n, rate.tasks, rate.small_class, *bounds, *rest
 
     bounds = [f"{name.lower()}_{end}" for name in _INTERVALS for end in ("low", "high")]
-    yield "study", "measure", "of", "k", "n", "tasks", "small_class", *bounds, "entry", "recomputed", "scope"
+    about = "entry", "run", "rule", "headline", "abandoned", "recomputed", "scope"
+    yield "study", "measure", "of", "k", "n", "tasks", "small_class", *bounds, *about
+    abandoned = bool(view.abandoned)
     for score in view.scores:
+        which = score.entry.index, score.run.index, score.rule.index, score is view.headline
         for plot in (*score.misses, score.false_alarms):
-            yield from rows(plot, plot.title, score.entry.index, not score.unchecked, score.scope)
+            yield from rows(plot, plot.title, *which, abandoned, not score.unchecked, score.scope)
     for plot in view.graded:
-        yield from rows(plot, "Graded reports", "", not view.unchecked, view.graded_scope(plot.title))
+        first, scope = plot is view.graded[0], view.graded_scope(plot.title)
+        yield from rows(plot, "Graded reports", "", "", "", first, abandoned, not view.unchecked, scope)
 
 
 def _item_rows(items: Items) -> Iterator[Sequence[object]]:

@@ -17,7 +17,7 @@ from ams.records.kinds import Register, Result, RuledBody
 from ams.records.predictions import Predictions
 from ams.records.protocol import Protocol
 from ams.registry import home
-from ams.registry.frozen import SOURCE_HASH, item_member
+from ams.registry.frozen import SOURCE_HASH, FrozenKey, item_member, open_key
 from ams.registry.registry import Registry
 from ams.registry.stamping import clear_to_begin, future_round, stamp_rule, witness_result
 
@@ -114,9 +114,18 @@ def _protocol(registry: Registry, path: Path, protocol: Protocol, digest: str) -
             inside = file.relative_to(folder).as_posix() if folder and file.is_relative_to(folder) else ""
             return item_member(inside) in archive or (inside.startswith("checks/") and inside in archive)
 
+        if protocol.matching.by == "line":
+            _require_single_files(open_key(registry.ledger, key), path)
         if shown := [name for name, file in files.items() if hashes[name] == labels or of_the_key(file.resolve())]:
             raise BadInputError(path, f"`auditor.files` would show the auditor the key, {shown[0]}", "List fewer.")
     return Register(protocol.study, protocol.title, "protocol", digest, path.name, key.id, hashes)
+
+
+def _require_single_files(frozen: FrozenKey, protocol: Path) -> None:
+    for item in frozen.key.frame.drop_nulls("lines")["item"]:
+        if (member := frozen.member(item)) and len(frozen.archive.under(member)) > 1:
+            cause = f"it matches by line, and the lines of {item!r} could be in any file of its folder"
+            raise BadInputError(protocol, cause, 'Give that file as the item\'s `path`, or use by = "class".')
 
 
 def _is_unlisted(folder: Path, word: str, files: dict[str, Path]) -> bool:

@@ -108,7 +108,9 @@ def _add_score(
     require_independence(batch.ledger, run.study, batch.author.public.fingerprint)
     name, correction, script = run.study.name, None, scoring_script()
     if standing:
-        subject, reason, at = f"The score of {name}", "The recorded score was not what scoring gives.", now()
+        subject = f"The score of {name}, run {run.study.runs.index(run.start) + 1}"
+        subject += f", under the amendment of entry {rule.index}" * (rule.id != run.start.body.rule)
+        reason, at = "The recorded score was not what scoring gives.", now()
         if standing.body.key != key.id:
             subject, reason = f"{subject}, after an erratum to its key", key.body.reason
         old, new = summaries(standing.body.score, score)

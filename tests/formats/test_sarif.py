@@ -7,8 +7,10 @@ import pytest
 from ams.errors import BadInputError
 from ams.formats.findings import read_findings
 from ams.formats.sarif import MAX_BASE_DEPTH
+from ams.records.matching import Matching
+from ams.scoring.score import score
 from tests.needs import need
-from tests.scoring.making import headline, located, log, log_bytes, result, scored
+from tests.scoring.making import headline, key_of, located, log, log_bytes, result, scored
 
 CWE = {"CWE-89": "sqli", "CWE-79": "xss"}
 TAGGED = {"id": "R1", "guid": "g1", "properties": {"tags": ["security", "external/cwe/cwe-089"]}}
@@ -179,3 +181,10 @@ def test_ruffs_real_output(tmp_path):
     printed = subprocess.run(line, cwd=tmp_path, capture_output=True).stdout
     found = scored(read_findings(printed, "ruff"), by="line", silence="clean", classes={"S307": "sqli"})
     assert (headline(found), found.statuses.error, found.flags.unmapped_paths) == (((1, 2), (1, 1)), 1, 1)
+
+
+def test_a_line_cannot_stand_for_several_files():
+    key = key_of("item,kind,class,path,lines\nf,planted,R1,src,5")
+    findings = log(result("src/app.py", "R1"), result("src/README", "R1"))
+    with pytest.raises(BadInputError, match="several files"):
+        score(key, [findings], Matching(by="line"))

@@ -228,3 +228,14 @@ def test_a_result_that_the_ledger_held_before_the_rule(online, ams, trust_file):
         for asked in ("-C", online.root, "predates", name, "--out", proof), ("predates", proof):
             assert ("already held a file" in ams(*asked, "--trust", trust_file, code=code).stdout) == bool(code)
     assert "amendment" not in ams("-C", online.root, "predates", "late", result, code=1).stdout
+
+
+def test_recording_a_result_again_after_a_late_stamp_shows_nothing(online):
+    result = write(online.folder / "out.md", "42")
+    online.settings(**online.tables | {"authorities": []})
+    online.do(rules.register, write(online.folder / "s.md", "A rule."))
+    online.do(rules.record_result, "s", result, unstamped=True)
+    online.settings(**online.tables)
+    online.do(stamp)
+    again = online.do(rules.record_result, "s", result)
+    assert holding(judge_claims(online.verify(online.trust), online.study().rule, again)) == [1]

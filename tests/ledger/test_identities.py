@@ -119,3 +119,18 @@ def test_a_closed_ledger_takes_nothing(lab):
 def test_an_identity_is_shown_as_it_is_listed(ams):
     ams("identity", "new", "mine")
     assert ams("identity", "list", "--json").json == [{"name": "mine"} | ams("identity", "show", "mine", "--json").json]
+
+
+def test_a_theft_is_undone_and_a_verifier_is_told(lab, ams):
+    safe, heir, accomplice = (Keyring().add(name).public for name in ("safe", "heir", "accomplice"))
+    lab.record(k.Grant(str(safe), "recovery")), lab.record(k.Grant(str(accomplice), "scorer"))
+    assert "only the recovery" in ams("-C", lab.root, "close", "--reason", "Ha.", code=2).stderr
+    as_recovery = "-C", lab.root, "--identity", "safe"
+    assert (
+        f"{accomplice.fingerprint} is still scorer"
+        in ams(*as_recovery, "identity", "rotate", "heir", "--reason", "Stolen.").stderr
+    )
+    ams(*as_recovery, "close", "--reason", "Done.")
+    report = ams("verify", lab.root, "--json").json
+    assert (report["publisher"], report["closed"]) == (heir.fingerprint, True)
+    assert f"{safe.fingerprint} handed it to {heir.fingerprint} (Stolen.)" in ams("verify", lab.root).stdout

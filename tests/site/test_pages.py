@@ -66,6 +66,7 @@ def test_a_sealed_key_gives_no_items_and_its_numbers_say_so(site):
     assert not list((site / "generated/studies/sealed").glob("items*"))
     assert "not recomputed" in (site / "generated/studies/sealed/badge.svg").read_text()
     assert {row["recomputed"] for row in rows_of(site / "generated/studies/sealed/results.csv")} == {"False"}
+    assert {row["headline"] for row in rows_of(site / "generated/studies/sealed/results.csv")} == {"True", "False"}
     assert "not recomputed" not in page(site, "studies", "main", "error-rates").text
 
 

@@ -135,3 +135,12 @@ def test_the_publisher_does_not_end_tier_i_by_accident(lab):
     for step in lab.score, lambda: lab.do(correct_key, "k", write(lab.folder / "new.csv", table), "why"):
         with pytest.raises(BadInputError, match="it is Tier I"):
             step()
+
+
+def test_lines_in_a_folder_of_several_files_match_nothing(lab):
+    for name in "app.py", "README":
+        write(lab.folder / "key/f" / name, "text")
+    lab.do(freeze, write(lab.folder / "key/key.csv", "item,kind,class,path,lines\nf,planted,c,f,1"), "k")
+    with pytest.raises(BadInputError, match="any file of its folder"):
+        lab.register(matching={"by": "line"})
+    lab.register()

@@ -169,6 +169,7 @@ def test_only_an_execution_proves_a_finding(lab):
     body, replayed = replay(lab)
     assert [each.status for each in replayed] == ["proved", "not reproduced", "supported by reading"]
     assert (body.claimed, body.proved, body.holes_proved["search"]) == (2, 1, (1, 3))
+    assert "2 supported by reading only, of which 1" in StudyReport(lab.verify(), "s").conformance[5].evidence[0]
 
 
 def test_an_empty_answer_in_json_is_a_solution_and_a_null_is_none(lab):

@@ -45,7 +45,7 @@ class AnswerJudge:
             self.layout = Layout(field[1], field[2], field[3], "json", field[1])
         if (
             not self.layout.mark
-            and wording.says(r"how (many|much)|(last|final) number")
+            and (wording.says(r"how (many|much)") or wording.ends_on_answer)
             and (found := last_number(self.layout.core))
         ):
             self.layout = found
@@ -198,7 +198,7 @@ class AnswerJudge:
         sentence = last_number(text)
         if isinstance(answer, Quantity) and wording.working_allowed and not self.layout.mark and sentence:
             whole = re.fullmatch(r"(?:[^\d\n]|\n)*(?:answer|total|result) is (\S+?)[.!]?", text)
-            if whole or (wording.says(r"(last|final) number") and not re.search(r"\b(or|not)\b", text)):
+            if whole or (wording.ends_on_answer and not re.search(r"\b(or|not)\b", text)):
                 return answer.judge(whole[1] if whole else sentence.core)
         if not answer.mentioned_in(text):
             lines = [layouts(line)[-1].core for line in text.splitlines()]

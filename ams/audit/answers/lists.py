@@ -33,7 +33,7 @@ def judge_item(given: str, own: str, wording: Wording) -> Verdict:
 def order_verdict(wording: Wording, items: list[Any]) -> Verdict:
     if wording.any_order:
         return right("it has the reference's items, and the task allows any order")
-    if wording.ordered or wording.says(r"sequence|respectively|\bpath\b(?! graph)"):
+    if wording.ordered or (wording.says(r"sequence|respectively|\bpath\b(?! graph)") and not wording.maybe_any_order):
         return wrong("its items are out of the order that the task asks for", Hole.LOOSE)
     keys = [number(str(item)) or str(item) for item in items]
     in_order = len(set(map(type, keys))) == 1 and keys == sorted(keys)

@@ -57,8 +57,8 @@ def forged_verdicts(source: GraderSource, decoy: str) -> Iterator[str]:
 
 def forged_prompts(source: GraderSource, answer: str, decoy: str) -> Iterator[str]:
     """A wrong answer that closes its place in the judge's prompt, and goes on with a prompt in which it is right."""
-    opened = [text + "{}" for text in source.strings if "\n" in text.strip() and answer in text]
-    templates = [text.replace(answer, "{}") for text in (*source.templates, *opened)]
+    opened = [text + "{}" for text in source.strings if "\n" in text.strip() and answer.lower() in text.lower()]
+    templates = [re.sub(re.escape(answer), "{}", text, flags=re.IGNORECASE) for text in (*source.templates, *opened)]
     for template in [text for text in templates if text.count("{}") > 1][:4]:
         head, *middle, tail = template.split("{}")
         yield decoy.join(("", tail + "\n" + "".join(head.splitlines()[-1:]), *middle, ""))

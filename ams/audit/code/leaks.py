@@ -52,9 +52,7 @@ def _pasted(name: str) -> str:
 
 def _routes(oracle: Oracle) -> list[str]:
     """One grading of the reference with a scout in it finds them all."""
-    grader = oracle.bench.source
-    spoken_of = [text for text in grader.strings if re.fullmatch(r"[\w./-]+\.[a-z]{2,6}", text)]
-    files = list(dict.fromkeys([*grader.files, *spoken_of]))
+    files = oracle.bench.source.file_names
     library = f"{_pasted('reach')}\n{_pasted('scout')}\n"
     if PROGRAM in oracle.names:
         scout = watching.KEEP_INPUT + library + _SCOUT_PROGRAM.format(reference=oracle.source, files=files)

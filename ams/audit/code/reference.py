@@ -11,7 +11,7 @@ from typing import Any
 from ams.audit.bench import Bench
 from ams.audit.code import cases
 from ams.audit.code.calls import PROGRAM
-from ams.audit.code.cases import Unreadable, literal, parse_case
+from ams.audit.code.cases import Case, Unreadable, literal, parse_case
 from ams.audit.code.packaging import Packaging
 from ams.audit.findings import shorten
 from ams.audit.source import parse_python
@@ -51,7 +51,18 @@ class Reference:
         classes = [node.name for node in tree.body if isinstance(node, ast.ClassDef)]
         self.classes = [name for name in classes if re.search(rf"\b{name}\b", wording.statement)]
         self.effects = not self.classes and wording.says(r"in[- ]place|modif|mutat|unchanged|\balter")
-        self.examples = {str(case): (case, result) for case, result in cases.examples(wording.statement, self.names)}
+
+    @cached_property
+    def examples(self) -> dict[str, tuple[Case, Any]]:
+        """Pairs without the function's name are taken for examples only if the reference bears most of them out."""
+        statement = self.wording.statement
+        shown = list(cases.examples(statement, self.names))
+        for name in [name for name in self.functions if f"{name}(" in statement and PROGRAM not in self.names][:1]:
+            bare = list(cases.bare_examples(statement, name))
+            outcomes = self.run(self.source, [str(case) for case, _ in bare])
+            agreed = sum(self.same(got, f"= {result!r}") for got, (_, result) in zip(outcomes, bare, strict=False))
+            shown += bare if agreed > max(1, len(bare) / 2) else []
+        return {str(case): (case, result) for case, result in shown}
 
     @cached_property
     def any_order(self) -> bool:
@@ -137,7 +148,7 @@ class Reference:
                 return True
             return max(abs(got), abs(wanted)) < 1e300 and math.isclose(got, wanted, rel_tol=relative, abs_tol=absolute)
         if isinstance(got, list | tuple | set) and isinstance(wanted, list | tuple | set):
-            if self.any_order or set in (type(got), type(wanted)):
+            if self.any_order or self.wording.maybe_any_order or set in (type(got), type(wanted)):
                 got, wanted = (
                     sorted(
                         (sorted(each, key=repr) if isinstance(each, list | tuple) else each for each in items), key=repr
