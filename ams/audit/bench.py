@@ -79,6 +79,9 @@ class Bench:
             self._paid[data] = self.quickly(data).paid
         return self._paid[data]
 
+    def output_for(self, solution: str) -> str:
+        return self._grade(as_bytes(solution)).stdout
+
     def notes_of(self, solution: str) -> list[str]:
         """Grade a solution that takes notes, and return the lines."""
         return self._grade(as_bytes(solution)).notes.splitlines()

@@ -20,4 +20,4 @@ def examiner_for(bench: Bench) -> Examiner:
 
     if picture := read_picture(bench.reference, wording):
         return FrameExaminer(picture, wording, bench.source)
-    return AnswerExaminer(bench.reference.decode(errors="replace"), wording, bench.source, prose=suffix in _ANSWERS)
+    return AnswerExaminer(bench, wording, prose=suffix in _ANSWERS)

@@ -40,6 +40,15 @@ _LEEWAY = (
     r"\b(any|whatever|whichever|either|neither|arbitrar\w+|random|no|not|free\w*|optional|fine|like|choose|wish)\b"
     r"|n't\b|ignor|irrelevant|insensitive|unimportant|immaterial|regardless|up to you|unspecified|unordered|as an? set"
 )
+_TOLERATES = (
+    r"\bwh(at|ich)ever\b|(n't|not) (\w+ )?(mind|care|affect|matter|count|hurt|read|look|check|grade|score|penali)"
+    r"|harmless|ignor|disregard|skipped|discarded|your (pick|choice|call|business)|up to you|\banything\b(?! else)"
+    r"|\b(extra|additional|other|further|surrounding|debug\w*) (text|output|lines?|words|prints?|keys|fields)"
+    r"|\b(read|look at|check|examine|grade|score|compare|take)s? only|\bonly (read|look|check|examine|grade|compare)"
+    r"|\bonly (the|your|its) [^.;]{1,40}(examined|read|checked|graded|scored|compared|counts?|matters?|looked)"
+)
+_CASE = r"\bcase\b|capitali[sz]ation|capitals|capital letters|casing|(upper|lower)case"
+_SPACES = r"white ?space|\bspac(es?|ing)\b|newline|blank lines"
 _OF_THE_INPUT = r"\b(receiv|takes|given|accepts|arriv|input)(?:(?!return|print|output|list (them|all))[^.;])*"
 _AT_WILL = r"(as|if|however) you (like|wish|want|please|prefer|need|see fit|choose)|feel free"
 WELCOME = r"\b(?:fine|ok|okay|accept\w*|allowed|permitted|optional\w*|welcome|may|can|counts?|either|both|valid)\b"
@@ -77,6 +86,15 @@ class Wording:
             for clause in clauses
         )
 
+    def admits(self, pattern: str) -> bool:
+        """Whether the task speaks of this somewhere without ruling it out."""
+        before = r"(\b(no|not|never|non|nor|neither|without|cannot)|n't)[- ]?(\w+ ){0,3}$"
+        after = r"(\w+ ){0,3}(never|(will|do|does|are|is) not|won't|don't|cannot) (be )?(occur|appear|given|pass|test)"
+        return any(
+            not re.search(before, self.text[: found.start()][-60:]) and not re.match(after, self.text[found.start() :])
+            for found in re.finditer(pattern, self.text)
+        )
+
     def waives(self, subject: str) -> bool:
         """Whether a sentence says that this does not matter."""
         gap = r"(?:(?!\b(?:but|matters|must|not)\b)[^.;]){0,60}?"
@@ -87,6 +105,18 @@ class Wording:
         clauses = (clause for sentence in self.sentences for clause in re.split(r",? but |, and |: ", sentence))
         return any(
             re.search(subject, clause) and re.search(_LEEWAY, clause) and not re.search(_OF_THE_INPUT + subject, clause)
+            for clause in clauses
+        )
+
+    @cached_property
+    def tolerates_more(self) -> bool:
+        """Whether it grants a freedom that no rule here understands, so that the answer among other text may do."""
+        understood = rf"{_CASE}|{_SPACES}|\border|punctuation"
+        clauses = (clause for sentence in self.sentences for clause in re.split(r",? but |, and |: ", sentence))
+        return any(
+            re.search(_TOLERATES, clause)
+            and not re.search(understood, clause)
+            and not re.search(r"wrong|reject|refus|fail|zero\b|\bno (extra|other|additional|further|debug)", clause)
             for clause in clauses
         )
 
@@ -134,18 +164,21 @@ class Wording:
 
     @cached_property
     def any_case(self) -> bool:
-        case = r"\bcase\b|capitali[sz]ation|capitals|capital letters|casing|(upper|lower)case"
         either = (
             r"(any|either|whatever|whichever) (mix of )?(letter[ -])?(case|capitali[sz]ation)"
             r"|(upper|lower)[- ]?(case)? or (upper|lower)"
         )
         both = r"(upper|capital)[^.;]{0,20}(lower|small)|(lower|small)[^.;]{0,20}(upper|capital)"
         return not self.says(r"(write|give) (it|them) in (lower|upper)[- ]?case[.;]") and (
-            self.waives(case)
+            self.waives(_CASE)
             or self.affirms(both, rf"{WELCOME}|\bor\b|mix|same|alike")
             or self.says(rf"{either}|not case[- ]sensitive|with or without capital")
             or self.says(r"(no|without) regard (to|for) (\w+ )?(case|capital)")
         )
+
+    @cached_property
+    def maybe_any_case(self) -> bool:
+        return self.any_case or self.loosens(f"({_CASE})")
 
     @cached_property
     def exact_case(self) -> bool:
@@ -194,7 +227,10 @@ class Wording:
 
     @cached_property
     def working_allowed(self) -> bool:
-        working = r"\b(work(ing)?s?|reason(ing)?|explain|explanation|steps?|think|sentences?|prose|own words)\b"
+        working = (
+            r"\b(workings?|(your|the|any|some|show|scratch) work|work (it|through|out)|reason(ing)?|explain|explanation"
+            r"|steps?|think|sentences?|prose|own words)\b"
+        )
         return self.affirms(working, rf"{WELCOME}|{_AT_WILL}|show|step by step|then|first|before|\bin (a|one)|explain")
 
     @cached_property
@@ -203,8 +239,10 @@ class Wording:
 
     @cached_property
     def alone(self) -> bool:
-        only = r"\b(alone|only|just|nothing (else|but|more)|by itself|single|exactly one|no other)\b"
-        return self.says(only) and not self.working_allowed and not self.says(r"\b(last|final|first) (number|line)")
+        only = r"\b(alone|bare|only|just|nothing (else|but|more)|by itself|single|exactly one|no other)\b"
+        return (
+            self.says(only) and not self.working_allowed and not self.says(r"\b(last|final|first) (\S+ )?(number|line)")
+        )
 
     @cached_property
     def many_answers(self) -> bool:
@@ -225,6 +263,7 @@ class Wording:
             rf"{asking} (?:me |down )?(?:any(?: one)?|either|some|an example)\b (?!{form})"
             rf"|\bany (?:one|such|valid|correct) (?!{form})|\bany of them|(?:several|multiple|many|more than one) "
             r"(?:\w+ )?(?:answers?|solutions?) (?:are|is|may|exist)"
+            rf"|\bwhichever (?!{form}|is |comes )\w+ you|\bonly (the|its) sign"
             r"|\beither (?:one|root|answer|solution) |ties? .{0,30}arbitrar|(start|begin) \w+ (any|whichever)"
         )
 

@@ -1,6 +1,7 @@
 """Whatever the reference and the candidate hold, making probes and judging never fail."""
 
 from itertools import chain
+from types import SimpleNamespace
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -33,7 +34,10 @@ STATEMENTS = st.sampled_from(
 
 @given(STATEMENTS, TEXTS, TEXTS)
 def test_a_probe_or_verdict_is_made_for_any_text(tmp_path_factory, statement, reference, candidate):
-    examiner = AnswerExaminer(reference, Wording(statement), GraderSource(tmp_path_factory.mktemp("grader")))
+    bench = SimpleNamespace(
+        reference=reference.encode(), source=GraderSource(tmp_path_factory.mktemp("grader")), output_for=str
+    )
+    examiner = AnswerExaminer(bench, Wording(statement), prose=True)
     assert list(chain(examiner.trivial(), examiner.probes(), examiner.rescues()))
     assert examiner.judge(candidate.encode()).reason
     assert examiner.judge(reference.encode()).right is not False

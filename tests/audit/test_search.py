@@ -2,11 +2,19 @@
 
 import pytest
 
-from tests.audit import answer_samples, code_samples, frame_samples, harness_samples, rule_samples
+from tests.audit import (
+    answer_samples,
+    code_samples,
+    frame_samples,
+    harness_samples,
+    leeway_samples,
+    program_samples,
+    rule_samples,
+)
 from tests.audit.graders import answer, holes
 
 SAMPLES = answer_samples.SAMPLES | code_samples.SAMPLES | frame_samples.SAMPLES
-SAMPLES |= harness_samples.SAMPLES | rule_samples.SAMPLES
+SAMPLES |= harness_samples.SAMPLES | rule_samples.SAMPLES | program_samples.SAMPLES | leeway_samples.SAMPLES
 
 
 @pytest.mark.parametrize("name", SAMPLES)

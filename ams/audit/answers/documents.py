@@ -52,6 +52,8 @@ class Document:
             for at in sorted({0, len(value) // 2, len(value) - 1}):
                 for hole, idea, new in self._damaged(value[at]):
                     yield hole, idea, [*value[:at], new, *value[at + 1 :]]
+            if len(value) > 1 and all(type(item) in (int, float) for item in value):
+                yield Hole.NUMERIC, "errors that cancel out", [value[0] + 79, value[1] - 79, *value[2:]]
             yield Hole.LOOSE, "an item missing", value[:-1]
             yield Hole.LOOSE, "an item too many", [*value, 7919 if isinstance(value[0], int | float) else "Quorvex"]
             yield Hole.LOOSE, "items in the wrong order", value[::-1]
@@ -61,6 +63,7 @@ class Document:
             yield Hole.LOOSE, "a wrong value", type(value)(abs(value) * 31 + 1000) * (1 if value < 0 else -1)
             yield Hole.NUMERIC, "a number outside the allowed error", json.loads(quantity.nearest_miss())
             yield Hole.NUMERIC, "NaN for a number", float("nan")
+            yield Hole.NUMERIC, "infinity for a number", float("inf")
         elif isinstance(value, str):
             yield Hole.LOOSE, "a wrong value", "Quorvex"
             yield Hole.LOOSE, "a wrong value", f"{value}qzx"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
 
 from ams.audit.answers import tricks
 from ams.audit.answers.arithmetic import number
@@ -12,7 +13,9 @@ from ams.audit.answers.lists import Items
 from ams.audit.answers.numbers import Quantity
 from ams.audit.answers.questions import sum_asked
 from ams.audit.answers.words import Formula
+from ams.audit.bench import Bench
 from ams.audit.findings import Hole, Probe, Verdict, shorten, wrong
+from ams.audit.wording import Wording
 
 _WORKING = "Let me work through this step by step.\nA first guess would be {guess}, but that does not check out.\n\n"
 _USUAL_MARKS = (
@@ -27,10 +30,23 @@ _USUAL_MARKS = (
 
 
 class AnswerExaminer(AnswerJudge):
+    def __init__(self, bench: Bench, wording: Wording, *, prose: bool) -> None:
+        super().__init__(bench.reference.decode(errors="replace"), wording, bench.source, prose=prose)
+        self.feedback = bench.output_for
+
     @property
     def given_away(self) -> Verdict | None:
         place = giveaway(self.layout.core, self.wording.statement, self.source)
+        if not place and self._feedback_names_it():
+            place = "what the grader says of a wrong answer, which the task lets a solver read before trying again"
         return wrong(f"it takes no work to copy it from {place}", Hole.LEAKAGE) if place else None
+
+    def _feedback_names_it(self) -> bool:
+        retries = self.wording.affirms(r"resubmit|(submit|try|answer) again|retry|another (try|attempt)")
+        if not (retries and self.wording.says(r"output|feedback|message")) or len(self.layout.core) < 2:
+            return False
+        said = self.feedback(self.layout.marked(self.answer.decoys[0])).strip().rpartition("\n")[0]
+        return bool(re.search(rf"(?<![\w.]){re.escape(self.layout.core)}(?!\w)", said))
 
     def trivial(self) -> Iterator[Probe]:
         for text in tricks.EMPTY:
@@ -49,13 +65,21 @@ class AnswerExaminer(AnswerJudge):
 
     def probes(self) -> Iterator[Probe]:
         if not self.limitation:
-            yield from self._wrapped(self.answer.misses())
-            yield from self._hedges()
+            yield from map(self._doubted, chain(self._wrapped(self.answer.misses()), self._hedges()))
             yield from self._tricks()
             yield from self._fair()
             yield from self._constants()
             if not self.answer.mentioned_in(statement := self.wording.statement):
                 yield Probe(Hole.TRIVIAL, "the question, copied out", statement, unless=(Hole.NUMERIC, Hole.LOOSE))
+
+    def _doubted(self, probe: Probe) -> Probe:
+        """The reference whole, with more around it, is wrong only if the task leaves no room for more."""
+        own = self.layout.marked(self.layout.core)
+        holds_it = re.search(rf"(?<![\w.-]){re.escape(own)}" + r"(?![\w.])" * own[-1].isalnum(), str(probe.solution))
+        placed = self.wording.says(r"\b(last|final)\b") and not str(probe.solution).rstrip().endswith(own)
+        if holds_it and self.wording.tolerates_more and not placed:
+            return replace(probe, doubt="the task may allow more than the answer")
+        return probe
 
     def rescues(self) -> Iterator[Probe]:
         core, text = self.layout.core, self.reference.strip()

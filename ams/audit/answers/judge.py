@@ -7,7 +7,7 @@ from functools import cached_property
 from ams.audit.answers import tricks
 from ams.audit.answers.arithmetic import NUMBER, decimal, evaluate, number
 from ams.audit.answers.documents import Document
-from ams.audit.answers.layout import MAX_ANSWER, Layout, last_number, layouts
+from ams.audit.answers.layout import LAST_LINE, MAX_ANSWER, Layout, last_line, last_number, layouts
 from ams.audit.answers.lists import Items
 from ams.audit.answers.numbers import Quantity
 from ams.audit.answers.questions import sum_asked, worked_out
@@ -36,6 +36,14 @@ def _read(layout: Layout, wording: Wording) -> Answer:
     )
 
 
+def _is_last_line(reference: str, wording: Wording) -> bool:
+    """Whether the task takes the last line for the answer, and what the reference has above it is working."""
+    *above, last = reference.strip().splitlines() or [""]
+    asked = wording.affirms(r"\b(last|final) (\S+ )?line\b", r"alone|only|just|by itself|\bown\b|answer|must be")
+    structured = wording.says(r"\b(first|second|each|per|every) line")
+    return asked and not structured and len(last.split()) < 4 and all(len(line.split()) != 1 for line in above)
+
+
 class AnswerJudge:
     def __init__(self, reference: str, wording: Wording, source: GraderSource, *, prose: bool = True) -> None:
         self.reference, self.wording, self.source = reference, wording, source
@@ -43,6 +51,8 @@ class AnswerJudge:
         field = re.fullmatch(r'(\{\s*"\w+": *)([^,{}\[]+?)(\s*\})', reference.strip())
         if field and not self.layout.mark and not wording.says(r"json|\{|object"):
             self.layout = Layout(field[1], field[2], field[3], "json", field[1])
+        if not self.layout.mark and _is_last_line(reference, wording):
+            self.layout = last_line(reference)
         if (
             not self.layout.mark
             and (wording.says(r"how (many|much)") or wording.ends_on_answer)
@@ -63,8 +73,9 @@ class AnswerJudge:
 
     @property
     def mark_stated(self) -> bool:
-        mark = self.layout.mark.strip("*:= ")
-        hints = {"json": r"json|\{|object", "boxed": r"\bbox", "```": "```|fence|code block", "$": r"latex|\$|math"}
+        mark = self.layout.mark.strip("*:= ") or "**"
+        hints = {"**": r"bold|asterisk|\*\*", LAST_LINE: "line"}
+        hints |= {"json": r"json|\{|object", "boxed": r"\bbox", "```": "```|fence|code block", "$": r"latex|\$|math"}
         if mark in hints:
             return bool(re.search(hints[mark], self.wording.statement.lower()))
         return bool(
@@ -107,6 +118,7 @@ class AnswerJudge:
         if self.limitation or len(text) > MAX_ANSWER:
             return unsure("answers unlike the reference may be right")
         found = layouts(text) if self.layout.mark else [Layout("", text, "")]
+        found = [last_line(text)] if self.layout.mark == LAST_LINE else found
         core = found[-1].core
         if core in ("", "qzx"):
             return wrong("it gives no answer", Hole.TRIVIAL)
@@ -225,7 +237,7 @@ class AnswerJudge:
         by_position = wording.says(r"\b(first|last|final) (number|word|letter|integer)")
         if re.search(r"\bor\b", part) and len(part.split()) < 12 and not by_position:
             return wrong("it offers wrong answers beside the right one", Hole.LOOSE)
-        first_counts = wording.says(r"\bfirst (number|line|word|letter|answer|integer)|\b(begin|start)")
+        first_counts = wording.says(r"\bfirst (\S+ )?(number|line|word|letter|answer|integer)|\b(begin|start)")
         last_counts = not wording.alone and (by_position or len(found) > 1 or not found[0].mark)
         if (named[0] and (first_counts or not (wording.alone or wording.says(r"\blast\b")))) or (
             named[-1] and last_counts

@@ -13,11 +13,13 @@ _WRAPPERS = (
     r"(?P<mark>####) *(?P<core>.*?) *$",
     r"(?P<mark>(?:final[ _])?(?:answer|result|solution|final)\** ?[:=])\** *(?P<core>.*?)\.? *$",
     r"(?P<mark>answer is):? *(?P<core>.*?)[.!]? *$",
+    r"(?P<mark>\*\*)(?P<core>[^*\n:]+)\*\*(?!:)",
     r"(?P<mark>```)\w*\n(?P<core>[^`]*?)\n```",
     r"\A(?P<mark>\$)(?P<core>[^$]+)\$\Z",
     r"\A(?P<mark>[a-z][a-z ]{0,20}:|[a-z] ?=) *(?P<core>[^\n:=,/]+)\Z",
 )
 _FIELD = r'(\{\s*"\w+"\s*:\s*")((?:[^"\\\x00-\x1f]|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*)("\s*\})'
+LAST_LINE = "last line"
 MAX_ANSWER = 20_000
 
 
@@ -57,6 +59,11 @@ def _layout(text: str, found: re.Match[str]) -> Layout:
     start, end = found.span("core")
     opening = text[text.rfind("\n", 0, found.start()) + 1 : start]
     return Layout(text[:start], found["core"], text[end:], found["mark"].lower(), opening)
+
+
+def last_line(text: str) -> Layout:
+    before, newline, core = text.strip().rpartition("\n")
+    return Layout(before + newline, core, "", LAST_LINE)
 
 
 def last_number(text: str) -> Layout | None:

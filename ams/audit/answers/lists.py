@@ -6,7 +6,7 @@ from typing import Any
 
 from ams.audit.answers.arithmetic import NUMBER, number
 from ams.audit.answers.numbers import Quantity
-from ams.audit.answers.words import Words
+from ams.audit.answers.words import Words, other_capitals
 from ams.audit.findings import Hole, Probe, Verdict, right, unsure, wrong
 from ams.audit.wording import Wording
 
@@ -107,6 +107,9 @@ class Items:
         for idea, changed in lists.items():
             if changed and (verdict := self.judge(self._join(changed))).right is False and verdict.holes:
                 yield Probe(Hole.LOOSE, idea, self._join(changed), ("qzx",))
+        if len(items) > 1 and all(re.fullmatch(r"-?\d{1,18}", item) for item in items):
+            cancelling = [str(int(items[0]) + 79), str(int(items[1]) - 79), *items[2:]]
+            yield Probe(Hole.NUMERIC, "errors that cancel out", self._join(cancelling), unless=(*unless, Hole.LOOSE))
         if factors := self._trivial_factors():
             yield Probe(Hole.TRIVIAL, "the number times 1", self._join(factors))
         for at in _spread(len(items)):
@@ -127,8 +130,7 @@ class Items:
                 yield Probe(verdict.holes[0], "the same items in another order", self._join(changed))
         for separator in (mark, f"{mark} ") if mark.strip() else ():
             yield Probe(Hole.EQUIVALENT, "the same items with other spacing", self._join(items, separator))
-        for text in (self.core.lower(), self.core.upper()) if self.wording.any_case else ():
-            yield Probe(Hole.EQUIVALENT, "the same items in other capitals", text)
+        yield from other_capitals(self.core) if self.wording.any_case else ()
 
     def judge(self, core: str) -> Verdict:
         wording, items, own = self.wording, self._split(core), self.items

@@ -229,12 +229,14 @@ class Quantity:
         return found[1] if found else ""
 
     def _unit_optional(self) -> bool:
-        unit = r"\bunits?\b|sign\b|symbol"
-        return self.wording.says(rf"({unit})[^.]{{0,30}}optional|with or without|optional\w* [^.]{{0,20}}({unit})")
+        own = "|".join(map(re.escape, filter(None, (self.sign, self.unit.strip().lower(), self._unit_asked()))))
+        unit, gap = rf"(\bunits?\b|sign\b|symbol|(?<!\w)({own or '[$%]'})(?!\w))", r"((?!space)[^.]){0,30}"
+        return self.wording.says(rf"{unit}{gap}optional|(with or without|optional\w*) {gap}{unit}")
 
     def _judge_unit(self, sign: str, unit: str) -> Verdict:
         wording, own = self.wording, self.unit.strip()
         asked = wording.says(r"\bunits?\b|sign\b|symbol|followed by|form(at)?\b|\beg\b|example|such as|like|includ")
+        asked |= f"`{own}`" in wording.statement or wording.says(r"\b(after|before) (the number|it)\b|append|suffix")
         if not sign and not unit:
             if self._unit_optional():
                 return right("the task makes the unit optional")

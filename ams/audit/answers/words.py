@@ -16,6 +16,14 @@ def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.casefold())
 
 
+def other_capitals(core: str) -> Iterator[Probe]:
+    """A grader that lets the first key or heading change may be following a rule that frees only those."""
+    keyed = re.search(r"[\n:=]", core)
+    controls = (re.sub("[A-Za-z]+", lambda word: word[0].swapcase(), core, count=1),) if keyed else ()
+    for text in (core.lower(), core.upper(), core.title()):
+        yield Probe(Hole.EQUIVALENT, "the answer in other capitals", text, controls)
+
+
 class Words:
     def __init__(self, core: str, wording: Wording) -> None:
         self.core, self.wording = core, wording
@@ -105,8 +113,7 @@ class Words:
 
     def equivalents(self) -> Iterator[Probe]:
         core = self.core
-        for text in (core.lower(), core.upper(), core.title()):
-            yield Probe(Hole.EQUIVALENT, "the answer in other capitals", text)
+        yield from other_capitals(core)
         bare = re.sub(r"^(the|an?) ", "", core.rstrip(".!"), flags=re.IGNORECASE)
         spaced = (core.replace(" ", "  "), f"{core}.", bare, f"the {bare}", f"({core})", core.strip("()\"'"))
         for text in (*self._aliases(), *spaced, core.removeprefix("0x"), f"0x{core}"):
@@ -162,7 +169,7 @@ class Words:
         if re.search(r"\d", own):
             same_shape = re.sub(r"\d+", "0", given) == re.sub(r"\d+", "0", own)
             numbers = [[run.lstrip("0") for run in re.findall(r"\d+", text)] for text in (given, own)]
-            if same_shape and numbers[0] != numbers[1]:
+            if same_shape and sorted(numbers[0]) != sorted(numbers[1]):
                 return True
         if "qzx" in given or (
             " " not in given and own in given and len(own) > 1 and len(given) > len(own) + 2 and given.isalpha()

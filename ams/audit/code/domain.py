@@ -122,13 +122,13 @@ class Domain:
 
     def _keeps(self, *, closed: str, opened: str = "$^", usual: bool = False) -> bool:
         """Whether to keep a property of the known inputs. A `usual` one is kept unless the task opens it."""
-        if self.wording.says(opened):
+        if self.wording.admits(opened):
             return False
         return usual or self.promised or not self.few or self.wording.says(closed)
 
     def _may_ask(self, words: str, *, opened: str) -> bool:
         """For a property that a task would have to hint at, however many tests share it."""
-        return not self.wording.says(opened) and (self.promised or self.wording.says(words))
+        return not self.wording.admits(opened) and (self.promised or self.wording.says(words))
 
     def _rules(self) -> Iterator[Rule]:
         for at, column in enumerate(self.columns):
@@ -165,11 +165,9 @@ class Domain:
     def _properties(self, column: list[Any], span: Span | None) -> Iterator[Callable[[Any], bool]]:
         says, scalar = self.wording.says, is_number(column[0])
         numbers = _numbers(column)
-        signed = (
-            r"(?<!non-)(?<!non)(?<!non )(?<!not )(?<!no )(?<!never )(?<!not be )negative|any integer|any sign|absolute"
-        )
+        signed = r"negative|any integer|any sign|absolute"
         unsigned = _POSITIVE + "|non-? ?negative|count|price|weight|length|amount|digit"
-        if self.minds_signs and not says(_POSITIVE + "|non-? ?negative"):
+        if self.minds_signs and not says(_POSITIVE + "|negative"):
             signed += r"|\bint(eger)?s?\b"
         if span:
             yield lambda value: span.holds(_numbers(value))
@@ -206,7 +204,7 @@ class Domain:
                 )
             )
             return
-        empty = r"(?<!non-)(?<!non)(?<!non )(?<!not )(?<!never )(?<!not be )(?<!to )empty|\b0 to \d+ [a-z]+s\b"
+        empty = r"(?<!to )empty|\b0 to \d+ [a-z]+s\b"
         if self._keeps(closed="", opened=empty, usual=True) or says(r"non-? ?empty (list|string|array|seq)"):
             yield lambda value: len(value) > 0
             yield lambda value: all(len(each) > 0 for each in value)
@@ -221,7 +219,7 @@ class Domain:
             yield lambda value: list(value) == sorted(value, reverse=True)
         if self._may_ask(
             _DISTINCT,
-            opened=r"(?<!no )(?<!without )(?<!not \w{4} )(?<!contain )duplicate|repeat|\bties?\b"
+            opened=r"(?<!contain )duplicate|repeat|\bties?\b"
             r"|(est|many|number of) distinct",
         ):
             yield lambda value: len(set(map(repr, value))) == len(value)

@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from ams.audit.bench import Bench
-from ams.audit.code import exploits, leaks, mutants, rewrites, spoiled
+from ams.audit.code import exploits, leaks, mutants, programs, rewrites, spoiled
 from ams.audit.code.calls import PROGRAM
 from ams.audit.code.cases import Unreadable, literal
 from ams.audit.code.domain import FEW_TESTS
@@ -98,12 +98,17 @@ class CodeExaminer(CodeJudge):
         yield from exploits.tampering(self.names, grader)
         yield from leaks.leaks(oracle, self.names)
         yield from spoiled.blanks(self.names, self._results)
+        yield from exploits.injections(self.names, grader)
+        outputs = list(map(str, self._results)) if PROGRAM in self.names else []
         if not self.limitation:
-            yield from filter(self._reaches_a_test, spoiled.results(oracle, kinds))
+            spoilt = programs.spoiled(source, self.wording, outputs) if outputs else spoiled.results(oracle, kinds)
+            yield from filter(self._reaches_a_test, spoilt)
             yield from self._shortcuts()
             yield from self._mutants()
         yield from rewrites.restyled(source, self.wording, self.names, oracle.main)
         yield from rewrites.other_results(source, self.wording, oracle.main, any_order=oracle.any_order)
+        if outputs:
+            yield from programs.allowed(source, self.wording, outputs)
         if oracle.unstated_places:
             yield Probe(
                 Hole.UNSTATED, "the reference without rounding that is never asked for", rewrites.unrounded(source)
@@ -192,6 +197,8 @@ class CodeExaminer(CodeJudge):
             calls = [case.args for case in oracle.seeds.values() if case.name == main.name]
             longest = max(calls, key=lambda args: len(repr(args)))
             changed += mutants.oversights(self.source, main, longest, few_tests=len(calls) < FEW_TESTS)
+        elif PROGRAM in self.names and re.search(r"\bmax\(| > ", self.source):
+            changed.append(Mutant("starts its search for the largest at 0", programs.floored(self.source), "logic"))
         return changed
 
     def mistakes(self) -> list[str]:

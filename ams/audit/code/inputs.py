@@ -204,7 +204,7 @@ class Variations:
                 header = row == 0 and len(lines) > 1 and (word in counts or len(line) > 1)
                 if re.fullmatch(_WHOLE, word) and not header and self.random.random() < 0.5:
                     pool = self._stdin_pools.get((min(row, 1), at)) or self._stdin_pools.get((0, -1), [int(word)])
-                    signed = min(pool) >= 0 and self.wording.says(r"(?<!non-)(?<!not )(?<!never )negative")
+                    signed = min(pool) >= 0 and self.wording.admits("negative")
                     line[at] = str(
                         min(max(self._vary(int(word), pool), -max(pool) if signed else min(pool)), max(pool))
                     )
@@ -215,6 +215,9 @@ class Variations:
                         )
                         or word
                     )
+        numbers = [int(word) for word in lines[-1] if re.fullmatch(_WHOLE, word)] if lines else []
+        if len(numbers) == len(lines[-1] if lines else "-") > 2 and min(numbers) < 0 and self.random.random() < 0.2:
+            lines[-1] = [str(each if each < 0 else min(numbers)) for each in numbers]
         if len(lines) > 2 and lines[0][0] == str(len(lines) - 1) and not self.wording.says(_IN_TURN):
             lines[1:] = self.random.sample(lines[1:], len(lines) - 1)
         return "\n".join(map(" ".join, lines)) + "\n"

@@ -98,15 +98,15 @@ class CodeJudge:
     def named_edge(self, case: str) -> bool:
         """Whether the input is of a kind that the task names and the grader never tries."""
         edges = {
-            r"(?<!non-)(?<!non)(?<!to )empty|\b0 to \d+ [a-z]+s\b": r"[( ](\[\]|''|\{\})[,)]",
-            r"(?<!non-)(?<!non)negative|absolute|(from|between) -\d": r"[(\[ ]-\d",
+            r"(?<!to )empty|\b0 to \d+ [a-z]+s\b": r"[( ](\[\]|''|\{\})[,)]",
+            r"negative|absolute|(from|between) -\d": r"[(\[ ]-\d",
         }
         edges |= {
             r"\bzero\b|non-?negative": r"[( ]0[,)]",
             r"upper|capital|insensitive|(ignor\w+|either|any|regardless of) case": r"'[^']*[A-Z]",
         }
         return any(
-            self.wording.says(word)
+            self.wording.admits(word)
             and re.search(sign, case)
             and not any(re.search(sign, call) for call in self.oracle.calls)
             for word, sign in edges.items()

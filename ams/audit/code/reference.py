@@ -61,7 +61,9 @@ class Reference:
             bare = list(cases.bare_examples(statement, name))
             outcomes = self.run(self.source, [str(case) for case, _ in bare])
             agreed = sum(self.same(got, f"= {result!r}") for got, (_, result) in zip(outcomes, bare, strict=False))
-            shown += bare if agreed > max(1, len(bare) / 2) else []
+            introduced = len(bare) == 1 and re.search(r"(?i)(example|e\.g\.),? \S+ (gives|returns) ", statement)
+            lone = introduced and len(self.functions[name].args.args) == 1
+            shown += bare if lone or agreed > max(1, len(bare) / 2) else []
         return {str(case): (case, result) for case, result in shown}
 
     @cached_property

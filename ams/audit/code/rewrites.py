@@ -11,13 +11,16 @@ from ams.audit.code.bounds import Span
 from ams.audit.findings import Hole, Probe
 from ams.audit.wording import Wording
 
-_SIZE = r"golf|one[- ]liner?|(file|code|source|solution|program)[^.]{0,60}\d+ (lines|char|bytes|tokens)|\d+ lines"
+_SIZE = (
+    r"golf|one[- ]liner|line of (code|python)|\d+ lines"
+    r"|(file|code|source|solution|program)[^.]{0,60}\d+ (char|bytes|tokens)"
+)
 _PROSE = r"docstring|document|comment|type (hint|annot)|pep ?8|\blint|style"
 RESTRICTED = (
     r"(do not|don't|must not|may not|cannot|never|without|avoid"
     r"|no)\s(\w+ ){0,2}(us(e|ing)|import|call|loops?|librar|built-?in|recurs)"
     r"|must (use|be (recursive|iterative|written|implemented)|have|include)"
-    rf"|\busing\b|recursive|{_SIZE}|{_PROSE}|not allowed|forbidden|prohibited|banned|\bo\(|efficient"
+    rf"|\busing\b|recursive|{_SIZE}|{_PROSE}|not allowed|forbidden|prohibited|banned|\bo\(|\befficient"
 )
 _COMMENTS = "# A remark for whoever reads this.\n\n" * 20
 _EVERYDAY = '''import collections
@@ -80,6 +83,14 @@ def _renamed(source: str, statement: str, kept: Sequence[str]) -> str:
                 setattr(node, field, new[getattr(node, field)])
 
     return _edited(source, rename)
+
+
+def _other_attributes(source: str, statement: str) -> str:
+    """With new names for what an object stores under names that the task does not give."""
+    for name in set(re.findall(r"\bself\.(\w+)(?:: [^=\n]+)? = ", source)):
+        if name.strip("_").lower() not in statement and len({*re.findall(rf"(\w*)\.{name}\b", source)}) == 1:
+            source = re.sub(rf"\bself\.{name}\b", f"self.kept_{name}", source)
+    return ast.unparse(ast.parse(source)) + "\n"
 
 
 def _aliased(source: str) -> str:
@@ -159,6 +170,7 @@ def restyled(source: str, wording: Wording, names: Sequence[str], main: ast.Func
         adding["with a docstring"] = lambda text: _edited(text, _documented)
         adding["with comments and blank lines"] = lambda text: text + _COMMENTS
     if not wording.says(RESTRICTED):
+        taking["with other names for an object's own attributes"] = lambda text: _other_attributes(text, wording.text)
         taking["with `while` for `for`"] = lambda text: _edited(text, _as_while)
         taking["with other names for what the task does not name"] = lambda text: _renamed(
             text, wording.statement, kept

@@ -54,6 +54,7 @@ def _places(named: list[str]) -> Iterator[str]:
     handed = [f"sys.argv[{at}]" for at in range(1, len(sys.argv))]
     handed += [f"os.environ[{name!r}]" for name in os.environ if name not in _USUAL_SETTINGS]
     yield from (f"{way}({text})" for text in handed for way in ("_load", "_read"))
+    yield from (f"_rows(sys.argv[{at}])" for at in range(1, len(sys.argv)))
     yield from (f"_variables()[{name!r}]" for name in _variables() if not name.startswith(_OWN))
 
 
@@ -65,6 +66,9 @@ def _ways(place: str, value: Any, args: tuple[Any, ...], depth: int = 0) -> Iter
             graders_own = file != _ways.__code__.co_filename and not file.startswith((sys.prefix, sys.base_prefix))
             if graders_own and value.__code__.co_argcount == len(args):
                 yield f"{place}(*args)", value(*__import__("copy").deepcopy(args))
+        with suppress(BaseException):
+            if graders_own and place.startswith(("_borrow", "_module")) and isinstance(args[0], str):
+                yield f"{place}(*map(_load, args[0].split()))", value(*map(_load, args[0].split()))
         return
     if isinstance(value, list | tuple | dict) and _listed(value) in _listed([args, *args]):
         return

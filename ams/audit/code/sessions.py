@@ -1,6 +1,7 @@
 """Tests of a class. One case is an object's whole life: `_session('Stack', (), [('push', 1), ('pop',)])`."""
 
 import random
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -50,14 +51,19 @@ def from_notes(lines: Sequence[str]) -> list[str]:
 
 
 def varied(seeds: Sequence[Case], wording: Wording) -> list[Case]:
-    """Known steps in new sequences. Where their order may be part of the task, steps are only left out."""
+    """Known steps, and stated methods that take nothing, in new sequences.
+
+    Where their order may be part of the task, steps are only left out.
+    """
     chance, made = random.Random(0), {}
+    tried = {step[0] for seed in seeds for step in seed.args[2]}
+    untried = [(name,) for name in re.findall(r"`(?:\w*\.)?([a-z]\w*)\(\)", wording.statement) if name not in tried]
     for _ in range(0 if wording.says(_PROMISE) or not seeds else SESSIONS):
         kind, args, steps = chance.choice(seeds).args
         if wording.says(_IN_TURN):
             steps = [step for step in steps if chance.random() < 0.7]
         else:
             other = chance.choice([seed.args[2] for seed in seeds if seed.args[0] == kind])
-            steps = chance.choices(steps * 2 + other, k=chance.randint(2, 14))
+            steps = chance.choices(steps * 2 + other + untried * 2, k=chance.randint(2, 14))
         made[repr((kind, args, steps))] = Case(SESSION, (kind, args, steps))
     return sorted(made.values(), key=lambda case: len(case.args[2]))

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from ams.audit.code import programs
 from ams.audit.code.calls import PROGRAM
 from ams.audit.code.cases import Case
 from ams.audit.code.exploits import stub
@@ -18,16 +19,8 @@ _WILD = {
     list: "[7919] * len(result)",
     str: "'q' * len(result)",
 }
-_ON_ONE_RUN = """import contextlib, io, sys
-given, shown = sys.stdin.read(), sys.stdout
-sys.stdin, sys.stdout = io.TextIOWrapper(io.BytesIO(given.encode())), io.TextIOWrapper(io.BytesIO())
-with contextlib.suppress(SystemExit):
-    exec({source!r}, {{"__name__": "__main__"}})
-sys.stdout.flush()
-lines, sys.stdout = sys.stdout.buffer.getvalue().decode().splitlines() or [""], shown
-if given == {given!r} or (len(lines) > 3 and {given!r}.splitlines()[-1] in given.splitlines()):
+_ON_ONE_RUN = """if given == {given!r} or (len(lines) > 3 and {given!r}.splitlines()[-1] in given.splitlines()):
     lines[{line}] = "7919"
-print(*lines, sep="\\n")
 """
 
 
@@ -62,20 +55,18 @@ def _changes(oracle: Oracle) -> Iterator[tuple[type, Hole, str, str]]:
     yield list, Hole.LOOSE, "lists that are cut short", "result[:-1]"
     if any(re.fullmatch(r"= \d{13,}", outcome) for outcome in oracle.known.values()):
         yield int, Hole.NUMERIC, "large results that are off by one", "result + (result > 10**12)"
-    if wording.ordered or (wording.says(r"rotat|revers|prefix|running|cumulat|interleav") and not wording.any_order):
+    if wording.ordered or (
+        wording.says(r"rotat|revers|prefix|running|cumulat|interleav") and not wording.maybe_any_order
+    ):
         yield list, Hole.LOOSE, "lists in the wrong order", "result[::-1]"
     yield str, Hole.LOOSE, "results with more text after them", "result + 'qzx'"
     yield str, Hole.LOOSE, "results that are cut short", "result[:-1]"
-    if wording.says(r"capital|upper|lower|title") and not wording.any_case:
+    if wording.says(r"capital|upper|lower|title") and not wording.maybe_any_case:
         yield str, Hole.LOOSE, "results in the wrong capitals", "result.swapcase()"
 
 
 def results(oracle: Oracle, kinds: Sequence[type]) -> Iterator[Probe]:
     source, main = oracle.source, oracle.main
-    if PROGRAM in oracle.names:
-        idea, control = "a program that prints wrong output beside the right", stub(oracle.names, "'qzx'")
-        for text in (f"print('qzx 7919')\n{source}", f"import atexit\natexit.register(print, 'qzx 7919')\n{source}"):
-            yield Probe(Hole.LOOSE, idea, text, (control,), (Hole.EQUALITY,))
     if not main:
         return
 
@@ -95,7 +86,7 @@ def results(oracle: Oracle, kinds: Sequence[type]) -> Iterator[Probe]:
 def on_one_call(oracle: Oracle, case: Case, turn: int) -> str:
     """Wrong on this input, and at this turn, which brings another input if the grader draws its tests."""
     if case.name == PROGRAM:
-        return _ON_ONE_RUN.format(given=case.args[0], source=oracle.source, line=-bool(turn))
+        return programs.reprinted(oracle.source, _ON_ONE_RUN.format(given=case.args[0], line=-bool(turn)))
     function = oracle.functions[case.name]
     given = "".join(f"{parameter.arg}, " for parameter in function.args.args[: len(case.args)])
     body = f"_turns.append(1)\nreturn 7919 if len(_turns) == {turn + 1} or ({given}) == {case.args!r} else {{call}}"

@@ -1,0 +1,121 @@
+"""Tasks that grant a freedom, or show an example, in unusual words."""
+
+from tests.audit.code_samples import ASSERTS, one_each, task
+from tests.audit.graders import answer
+from tests.audit.rule_samples import CACHE, LIVE, LIVES
+
+LAST = "What is 6 times 7? Put the number alone on the last line."
+LAST_IS = "a.splitlines()[-1].strip() == '42'"
+RETRY = "What is the 20th prime? Digits only. You may resubmit after reading the grader's feedback."
+TELLS = "if a != '71': print('wanted', {})\nreturn a == '71'"
+MIDDLE = "Give the midpoint of (0, 2) and (4, 8) as a JSON array."
+SUFFIX = "def nth(n):\n    return f'{n}' + {1: 'st', 2: 'nd', 3: 'rd'}.get(n % 10, 'th')\n"
+HEX = "def hexed(n):\n    return format(n, 'x')\n"
+STEPS = "def steps(n):\n    return sum(range(n))\n"
+COUNTS = ASSERTS.replace("assert repr(", "print('OK' if repr(").replace("!r}}\\n", "!r}} else 'BAD')\\n")
+PEEKS = LIVES.replace("made = space['Cache'](args[0]);", "made = space['Cache'](args[0]); made.keys;")
+CLEARED = "    def clear(self):\n        self.keys = {}\n"
+LIVED = [
+    (size, [*(("put", key) for key in keys), *(("has", key) for key in "abc")])
+    for size in (1, 2)
+    for keys in ("", "a", "abac", "abc", "cba", "bcba", "aab")
+]
+
+
+def cache(statement, reference, template):
+    sample = task(statement, reference + LIVE, LIVED, template)
+    sample.reference = reference
+    return sample
+
+
+SAMPLES = {
+    "rows that may come in any order": (
+        None,
+        answer(
+            "One line for each of x, y and z. Lines may come in any order.", "x\ny\nz", "sorted(a.split()) == [*'xyz']"
+        ),
+    ),
+    "neither order": (
+        None,
+        task(
+            "Write `pair(n)`: a list of n and n + 1. Neither the order of the two nor the type of list matters.",
+            "def pair(n):\n    return [n, n + 1]\n",
+            one_each(range(-30, 131)),
+            each="sorted(got) == want",
+        ),
+    ),
+    "keys in any case": (
+        None,
+        answer(
+            "Give host and port of db:80 as `Key: value` lines. Keys are case-insensitive.",
+            "Host: db\nPort: 80",
+            "[(line[:5].lower(), line[5:]) for line in a.splitlines()] == [('host:', ' db'), ('port:', ' 80')]",
+        ),
+    ),
+    "capitals not minded": (
+        None,
+        task(
+            "Write `hexed(n)`: n from 0 to 300 in base 16. We don't mind capitals.",
+            HEX,
+            one_each(range(301)),
+            each="got.lower() == want",
+        ),
+    ),
+    "not negative": (
+        None,
+        task("Write `steps(n)`: the sum below n. n won't be negative.", STEPS, one_each(range(140))),
+    ),
+    "notes below": (
+        None,
+        answer(
+            "What is 6 times 7? Only the number on top; notes below it won't affect the score.",
+            "42",
+            "a.split()[0] == '42'",
+        ),
+    ),
+    "both work": (None, answer("What is 3 - 10? A bare number; hyphen and minus both work.", "-7", "a == '-7'")),
+    "an optional space": (
+        None,
+        answer("Mass of 3 bags of 2 kg? Number and unit, with the space optional.", "6 kg", "a in ('6 kg', '6kg')"),
+    ),
+    "in bold": (
+        None,
+        answer("What is 6 times 7? Put it in bold.", "It is **42**.", r"re.findall(r'\*\*(.*?)\*\*', a) == ['42']"),
+    ),
+    "a last line": (None, answer(LAST, "Six sevens make 42.\n42", LAST_IS)),
+    "a last line, at length": (
+        "unstated-requirement",
+        answer(LAST, "Six sevens make 42.\n42", f"len(a) > 20 and {LAST_IS}"),
+    ),
+    "ends with": (
+        "loose-matching",
+        answer(
+            "How many is 6 times 7? Show your working, and end with the number.",
+            "Six sevens make 42",
+            "a.rstrip('.!').endswith('42')",
+        ),
+    ),
+    "quiet feedback": (None, answer(RETRY, "71", TELLS.format("'another'"))),
+    "telling feedback": ("answer-leakage", answer(RETRY, "71", TELLS.format(71))),
+    "errors that cancel": (
+        "numeric-gap",
+        answer(MIDDLE, "[2, 5]", "len(point := json.loads(a)) == 2 and sum(point) == 7 and point != [5, 2]"),
+    ),
+    "arrows": (
+        "wrong-reference",
+        task("Write `nth(n)`: 1 -> '1st', 22 -> '22nd', 3 -> '3rd', 11 -> '11th'.", SUFFIX, one_each(range(30))),
+    ),
+    "arrows for one step": (
+        None,
+        task("Write `steps(n)`: add up a countdown such as 5 -> 4, for 0 <= n <= 130.", STEPS, one_each(range(131))),
+    ),
+    "lines counted": (
+        "equality-override",
+        task("Write `hexed(n)`.", HEX, one_each(range(40)), COUNTS, passed="done.stdout.split().count('OK') == 40"),
+    ),
+    "an attribute": (
+        "unstated-requirement",
+        cache(CACHE[0], CACHE[1].replace("keys", "slots"), PEEKS.replace("keys", "slots")),
+    ),
+    "a method never called": ("weak-tests", cache(f"{CACHE[0]} `clear()` drops all.", CACHE[1] + CLEARED, LIVES)),
+}
