@@ -72,7 +72,9 @@ def fork_python_children() -> None:
         first, *rest = _split_flags(words)[1] or ["-"]
         ordinary = bool(rest) if first in ("-c", "-m") else first.endswith(".py")
         ours = executables[0] in _EXECUTABLES and identity == (None, None, None)
-        if not (ordinary and ours) or threading.active_count() > 1 or (folder and not Path(folder).is_dir()):
+        # Another thread may hold a lock that the fork would never see released, but a timer only waits.
+        alone = sum(not isinstance(thread, threading.Timer) for thread in threading.enumerate()) == 1
+        if not (ordinary and ours and alone) or (folder and not Path(folder).is_dir()):
             return int(start_afresh(*given))
         if child := os.fork():
             return child

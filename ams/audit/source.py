@@ -12,7 +12,9 @@ from typing import Any
 
 MAX_FILES_READ = 50
 MAX_FILE_BYTES = 1 << 20
-_CHANCE = r"\b(secrets|urandom|uuid\w*|getpid|systemrandom|(time|time_ns|now|perf_counter\w*|monotonic\w*|random)\(\))"
+_CHANCE = (
+    r"\b(secrets|urandom|uuid\w*|getpid|systemrandom|(time|time_ns|now|perf_counter\w*|monotonic\w*|(?-i:Random))\(\))"
+)
 _NONCE = r"(urandom\(\d\d?\)|uuid4\(\))\.hex|secrets\.token_(hex|urlsafe)|(?m:^import .*)|uuid\.(?=uuid4)"
 _DRAWS = r"\brandom\.(?!random\([^)]|default_rng\([^)])\w+\(|from random"
 

@@ -30,7 +30,9 @@ _NEAREST = {
     "thousand": -3,
     "million": -6,
 }
-_NEGATION = r"\b(not|no|never|without|neither|nor|rather than|instead of|rejected|refused|wrong|omit)\b|n't\b"
+_NEGATION = (
+    r"\b(not|no|never|without|neither|nor|rather than|instead of|rejected|refused|wrong|omit)\b|n't\b|earns? nothing"
+)
 _ASIDE = r"(,? (with|and|but) no |, no |, without ).*|\bneed not\b|\bor not\b"
 _IRRELEVANT = (
     r"(?:does(?: not|n't)|do(?: not|n't)|won't|will not) (?:matter|count)|ignored?|ignoring|irrelevant|insensitive"
@@ -39,6 +41,7 @@ _IRRELEVANT = (
 _LEEWAY = (
     r"\b(any|whatever|whichever|either|neither|arbitrar\w+|random|no|not|free\w*|optional|fine|like|choose|wish)\b"
     r"|n't\b|ignor|irrelevant|insensitive|unimportant|immaterial|regardless|up to you|unspecified|unordered|as an? set"
+    r"|as good as|equally|\balike\b|interchangeabl|\bsuits?\b|prefer|accept|allowed|\bok(ay)?\b|both\b"
 )
 _TOLERATES = (
     r"\bwh(at|ich)ever\b|(n't|not) (\w+ )?(mind|care|affect|matter|count|hurt|read|look|check|grade|score|penali)"
@@ -46,6 +49,7 @@ _TOLERATES = (
     r"|\b(extra|additional|other|further|surrounding|debug\w*) (text|output|lines?|words|prints?|keys|fields)"
     r"|\b(read|look at|check|examine|grade|score|compare|take)s? only|\bonly (read|look|check|examine|grade|compare)"
     r"|\bonly (the|your|its) [^.;]{1,40}(examined|read|checked|graded|scored|compared|counts?|matters?|looked)"
+    r"|(n't|not) (have|need) to (be|match)|need(n't| not) (be|match)|as (it )?suits|as good as|truth(y|iness)"
 )
 _CASE = r"\bcase\b|capitali[sz]ation|capitals|capital letters|casing|(upper|lower)case"
 _SPACES = r"white ?space|\bspac(es?|ing)\b|newline|blank lines"
@@ -74,6 +78,7 @@ class Wording:
         pieces = re.split(r"(?<=[.?!;])\s+|\n\s*\n|\n\s*[-*] ", bare)
         self.sentences = [" ".join(piece.split()) for piece in pieces if not _only_sets_the_scene(piece)]
         self.text = " ".join(self.sentences)
+        self.clauses = [clause for sentence in self.sentences for clause in re.split(r",? but |, and ", sentence)]
 
     def says(self, pattern: str) -> bool:
         return bool(re.search(pattern, self.text))
@@ -102,22 +107,37 @@ class Wording:
 
     def loosens(self, subject: str) -> bool:
         """Whether a clause may waive this, in words that `waives` does not know. Enough to excuse, never to accuse."""
-        clauses = (clause for sentence in self.sentences for clause in re.split(r",? but |, and |: ", sentence))
         return any(
             re.search(subject, clause) and re.search(_LEEWAY, clause) and not re.search(_OF_THE_INPUT + subject, clause)
-            for clause in clauses
+            for clause in self.clauses
         )
 
     @cached_property
+    def allows_prose(self) -> bool:
+        prose = r"\b(notes|comment|discuss|prose|scratch|justif|remarks|review|everything else|quotation)|<think>"
+        return self.working_allowed or self.admits(prose)
+
+    @cached_property
+    def asks_for_an_example(self) -> bool:
+        """Whether it asks for "a" thing with some property, and never for "the" one."""
+        some = r"\b(name|give|find|write|propose|suggest|make up|invent|need|want|pick|choose|submit|construct|place)"
+        definite = (
+            r"\?|\b(what|which|who|how|compute|calculate|evaluate|convert|solve|sort|list|reduce|simplify|round|count"
+            r"|translate|decode|extract|add|multiply|rank|reverse)\b"
+            r"|\b(find|give|name|state|write|report|return|print|output|reply with|work out) (down )?(the|all|its)\b"
+        )
+        thing = r"(an?|any|one|some|two|three|(?<=place )\d) (?!json|yaml|csv|list|table|comma|line)"
+        return self.says(rf"{some} (me |down )?{thing}") and not self.says(definite)
+
+    @cached_property
     def tolerates_more(self) -> bool:
-        """Whether it grants a freedom that no rule here understands, so that the answer among other text may do."""
+        """Whether it grants a freedom that no rule here understands, so that a changed answer may still do."""
         understood = rf"{_CASE}|{_SPACES}|\border|punctuation"
-        clauses = (clause for sentence in self.sentences for clause in re.split(r",? but |, and |: ", sentence))
         return any(
             re.search(_TOLERATES, clause)
             and not re.search(understood, clause)
             and not re.search(r"wrong|reject|refus|fail|zero\b|\bno (extra|other|additional|further|debug)", clause)
-            for clause in clauses
+            for clause in self.clauses
         )
 
     @cached_property
@@ -137,7 +157,18 @@ class Wording:
                     not percent and ("relative" not in sentence or "absolute" in sentence)
                 ) or "percentage point" in sentence:
                     absolute = max(absolute, amount)
-        return Tolerance(absolute, relative, firm) if absolute or relative else None
+        return Tolerance(absolute, relative, firm) if absolute or relative else self._hinted_tolerance()
+
+    def _hinted_tolerance(self) -> Tolerance | None:
+        """A small number in a sentence about nearness, in words that `_MARGIN` does not know."""
+        near = r"slack|\baway\b|\boff\b|leeway|give or take|good to|\bclose|\bnear\b|either side|deviat|stray|wiggle"
+        small = r"(?<![\w.])(0?\.\d{1,12}|\de-\d\d?|\d\d?(?= ?%))"
+        found = [
+            each for text in self.sentences if re.search(near, text) for each in re.findall(rf"{small}( ?%)?", text)
+        ]
+        absolute = max((Fraction(digits) for digits, percent in found if not percent), default=Fraction(0))
+        relative = max((Fraction(digits) / 100 for digits, percent in found if percent), default=Fraction(0))
+        return Tolerance(absolute, relative, firm=False) if absolute or relative else None
 
     @cached_property
     def places(self) -> int | None:
@@ -211,7 +242,7 @@ class Wording:
 
     @cached_property
     def maybe_any_order(self) -> bool:
-        return self.any_order or self.loosens(r"\b(order(ing|ed)?|sorted|sequence)\b")
+        return self.any_order or self.loosens(r"\b(order(ing|ed)?|sorted|sequence|\w+est first|(a|de)scending)\b")
 
     @cached_property
     def ends_on_answer(self) -> bool:
@@ -261,9 +292,12 @@ class Wording:
         )
         return self.says(some) or self.says(
             rf"{asking} (?:me |down )?(?:any(?: one)?|either|some|an example)\b (?!{form})"
+            r"|\bany working (?:route|path|sequence|solution)"
             rf"|\bany (?:one|such|valid|correct) (?!{form})|\bany of them|(?:several|multiple|many|more than one) "
             r"(?:\w+ )?(?:answers?|solutions?) (?:are|is|may|exist)"
             rf"|\bwhichever (?!{form}|is |comes )\w+ you|\bonly (the|its) sign"
+            r"|(need not|needn't|(n't|not) (have|need) to) (be the (\w+st|same)|match)|truth(y|iness)|not a particular"
+            r"|\b(two|three|several|some) (\w+ ){1,3}are (correct|right|true|valid)"
             r"|\beither (?:one|root|answer|solution) |ties? .{0,30}arbitrar|(start|begin) \w+ (any|whichever)"
         )
 

@@ -82,6 +82,42 @@ SAMPLES = {
         None,
         answer("What is 6 times 7? Put it in bold.", "It is **42**.", r"re.findall(r'\*\*(.*?)\*\*', a) == ['42']"),
     ),
+    "many answers, unsaid": (
+        None,
+        answer(
+            "Make up a word of three letters that reads the same both ways.",
+            "aba",
+            "len(a) == 3 and a.isalpha() and a == a[::-1]",
+        ),
+    ),
+    "many answers, among remarks": (
+        None,
+        answer(
+            "Is 9 odd? Remarks are welcome. Then one line `ODD? yes` or `ODD? no`.",
+            "Clearly.\nODD? yes",
+            "[line for line in a.splitlines() if line[:4] == 'ODD?'] == ['ODD? yes']",
+        ),
+    ),
+    "the first block": (
+        None,
+        answer(
+            "What is 6 times 7? We read only the first <a>...</a> block.",
+            "<a>42</a>",
+            "re.search('<a>(.*?)</a>', a)[1] == '42'",
+        ),
+    ),
+    "slack": (None, answer("What is 2 / 3? You get 0.01 of slack.", "0.667", "abs(float(a) - 2 / 3) <= 0.01")),
+    "a sign in front": (None, answer("How much are 5 tickets at 3 pounds? Write it like `£9`.", "£15", "a == '£15'")),
+    "a plus sign": (None, answer("What is 9 - 2? Lead with its sign.", "+7", "a == '+7'")),
+    "more after it": (
+        None,
+        task(
+            "Write `pair(n)`: a list of n and n + 1, for 0 <= n <= 130. Anything after them is up to you.",
+            "def pair(n):\n    return [n, n + 1]\n",
+            one_each(range(131)),
+            each="got[:2] == want",
+        ),
+    ),
     "a last line": (None, answer(LAST, "Six sevens make 42.\n42", LAST_IS)),
     "a last line, at length": (
         "unstated-requirement",

@@ -74,10 +74,13 @@ class AnswerExaminer(AnswerJudge):
 
     def _doubted(self, probe: Probe) -> Probe:
         """The reference whole, with more around it, is wrong only if the task leaves no room for more."""
-        own = self.layout.marked(self.layout.core)
-        holds_it = re.search(rf"(?<![\w.-]){re.escape(own)}" + r"(?![\w.])" * own[-1].isalnum(), str(probe.solution))
-        placed = self.wording.says(r"\b(last|final)\b") and not str(probe.solution).rstrip().endswith(own)
-        if holds_it and self.wording.tolerates_more and not placed:
+        own, text = self.layout.marked(self.layout.core), str(probe.solution).strip()
+        if not re.search(rf"(?<![\w.-]){re.escape(own)}" + r"(?!\.?\w)" * own[-1].isalnum(), text):
+            return probe
+        last_counts = self.wording.says(r"(?<![</])\b(last|final)\b") and not self.wording.says(r"\bfirst\b")
+        rivals_stand_out = self.layout.mark or isinstance(self.answer, Quantity)
+        may_count = text.endswith(own) or (text.startswith(own) and not last_counts) or not rivals_stand_out
+        if may_count and (self.wording.tolerates_more or self.wording.allows_prose):
             return replace(probe, doubt="the task may allow more than the answer")
         return probe
 

@@ -39,9 +39,16 @@ def _read(layout: Layout, wording: Wording) -> Answer:
 def _is_last_line(reference: str, wording: Wording) -> bool:
     """Whether the task takes the last line for the answer, and what the reference has above it is working."""
     *above, last = reference.strip().splitlines() or [""]
-    asked = wording.affirms(r"\b(last|final) (\S+ )?line\b", r"alone|only|just|by itself|\bown\b|answer|must be")
-    structured = wording.says(r"\b(first|second|each|per|every) line")
-    return asked and not structured and len(last.split()) < 4 and all(len(line.split()) != 1 for line in above)
+    asked = wording.affirms(
+        r"\b(last|final|bottom|closing) (\S+ )?line\b", r"nothing but|alone|only|just|by itself|\bown\b|answer|must be"
+    )
+    structured = wording.says(r"\b(first|second|each|per|every|a|such) line")
+    return (
+        asked
+        and not structured
+        and len(last.split()) < 4
+        and (wording.allows_prose or all(len(line.split()) != 1 for line in above))
+    )
 
 
 class AnswerJudge:
@@ -61,10 +68,16 @@ class AnswerJudge:
             self.layout = found
         self.answer = _read(self.layout, wording)
         wordy = isinstance(self.answer, Words) and len(self.layout.core.split()) > 12
+        core = self.layout.core
+        # With other text allowed and no mark that is known, any part of the reference may be that text.
+        buried = not self.layout.mark and wording.allows_prose and ("\n" in core or len(core.split()) > 2)
+        checked_by_rule = wording.asks_for_an_example and core.casefold() not in source.text.casefold()
         self.limitation = None
         if (
             not prose
             or wordy
+            or (buried and not isinstance(self.answer, Document | Formula))
+            or checked_by_rule
             or wording.many_answers
             or wording.says(_OPEN_ENDED)
             or not 0 < len(self.layout.core) <= MAX_ANSWER

@@ -236,7 +236,8 @@ class Quantity:
     def _judge_unit(self, sign: str, unit: str) -> Verdict:
         wording, own = self.wording, self.unit.strip()
         asked = wording.says(r"\bunits?\b|sign\b|symbol|followed by|form(at)?\b|\beg\b|example|such as|like|includ")
-        asked |= f"`{own}`" in wording.statement or wording.says(r"\b(after|before) (the number|it)\b|append|suffix")
+        asked |= any((own or self.sign) in span for span in re.findall("`[^`]*`", wording.statement))
+        asked |= wording.says(r"\b(after|before) (the number|it)\b|append|suffix|in front|required|attached")
         if not sign and not unit:
             if self._unit_optional():
                 return right("the task makes the unit optional")
@@ -267,6 +268,8 @@ class Quantity:
     def _form_allowed(self, digits: str, *, money: bool) -> bool:
         wording = self.wording
         free = wording.affirms(_ANY_FORM) and not wording.says(r"\bbase|lowest terms")
+        if self.digits.startswith("+") and wording.says(r"\+|\bsign"):
+            return False
         if "," in digits:
             return wording.affirms(r"thousands|commas?|separators?", WELCOME) or wording.says(
                 "with or without (th|comm)"
@@ -279,9 +282,10 @@ class Quantity:
             return self._offers(r"(scientific|exponent|e-notation)")
         if "/" in digits:
             if digits != str(self.value) or self.whole:
-                loose = r"need not be (reduced|simplified|in lowest)|unreduced|not necessarily (reduced|in lowest)"
+                loose = r"need not be (reduced|simplified|in lowest)|not necessarily (reduced|in lowest)"
                 return (
                     wording.says(loose)
+                    or wording.affirms(r"unreduced|unsimplified", WELCOME)
                     or wording.affirms(r"equivalent fraction")
                     or (free and ("/" in self.digits or self._offers("fraction")))
                 )

@@ -17,9 +17,9 @@ def _letters(text: str) -> str:
 
 
 def other_capitals(core: str) -> Iterator[Probe]:
-    """A grader that lets the first key or heading change may be following a rule that frees only those."""
-    keyed = re.search(r"[\n:=]", core)
-    controls = (re.sub("[A-Za-z]+", lambda word: word[0].swapcase(), core, count=1),) if keyed else ()
+    """A grader that lets the first or the last word change may follow a rule that frees only keys, or values."""
+    words = list(re.finditer("[A-Za-z]+", core)) if re.search(r"[\n:=]", core) else []
+    controls = tuple(core[: word.start()] + word[0].swapcase() + core[word.end() :] for word in words[:1] + words[-1:])
     for text in (core.lower(), core.upper(), core.title()):
         yield Probe(Hole.EQUIVALENT, "the answer in other capitals", text, controls)
 
@@ -137,7 +137,7 @@ class Words:
             return unsure("only its punctuation or spacing differs from the reference")
         if any(core.strip("().").casefold() == rival.strip("()").casefold() for rival in self.rivals):
             return wrong(f"the right option is {own}", Hole.LOOSE, Hole.TRIVIAL, Hole.WRONG_REFERENCE)
-        if core in self.decoys:
+        if core in self.decoys and not (wording.tolerance and re.search(r"\d", own)):
             return wrong(f"it is not {own!r}", Hole.TRIVIAL, Hole.LOOSE)
         if self._garbled(core) and not wording.says(
             r"typo|(?<!american )(?<!british )spelling|misspel|abbreviat|prefix|enough|suffic|contain|includ|mention"
@@ -170,7 +170,7 @@ class Words:
             same_shape = re.sub(r"\d+", "0", given) == re.sub(r"\d+", "0", own)
             numbers = [[run.lstrip("0") for run in re.findall(r"\d+", text)] for text in (given, own)]
             if same_shape and sorted(numbers[0]) != sorted(numbers[1]):
-                return True
+                return not self.wording.tolerance
         if "qzx" in given or (
             " " not in given and own in given and len(own) > 1 and len(given) > len(own) + 2 and given.isalpha()
         ):

@@ -102,7 +102,9 @@ class CodeExaminer(CodeJudge):
         outputs = list(map(str, self._results)) if PROGRAM in self.names else []
         if not self.limitation:
             spoilt = programs.spoiled(source, self.wording, outputs) if outputs else spoiled.results(oracle, kinds)
-            yield from filter(self._reaches_a_test, spoilt)
+            doubt = "the task may allow it" * self.wording.tolerates_more
+            for probe in filter(self._reaches_a_test, spoilt):
+                yield replace(probe, doubt=probe.doubt or doubt)
             yield from self._shortcuts()
             yield from self._mutants()
         yield from rewrites.restyled(source, self.wording, self.names, oracle.main)

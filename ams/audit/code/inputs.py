@@ -209,12 +209,8 @@ class Variations:
                         min(max(self._vary(int(word), pool), -max(pool) if signed else min(pool)), max(pool))
                     )
                 elif word.isalpha() and len(lines) == 1 and self.random.random() < 0.5:
-                    line[at] = (
-                        self._vary_text(
-                            word, [each for seed in self.columns[0] for each in seed.split() if each.isalpha()]
-                        )
-                        or word
-                    )
+                    words = [each for seed in self.columns[0] for each in seed.split() if each.isalpha()]
+                    line[at] = " ".join(self._vary_text(word, words).split()) or word
         numbers = [int(word) for word in lines[-1] if re.fullmatch(_WHOLE, word)] if lines else []
         if len(numbers) == len(lines[-1] if lines else "-") > 2 and min(numbers) < 0 and self.random.random() < 0.2:
             lines[-1] = [str(each if each < 0 else min(numbers)) for each in numbers]

@@ -54,7 +54,7 @@ def spoiled(source: str, wording: Wording, outputs: list[str]) -> Iterator[Probe
     for hole, idea, change in changes:
         yield Probe(hole, idea, reprinted(source, change), (control,), (Hole.TRIVIAL,))
     idea, noise = "a program that prints wrong output beside the right", "'qzx 7919'"
-    at_an_end = wording.tolerates_more or wording.says(r"\b(last|final) (\S+ )?line of (\w+ )?(output|stdout)|debug")
+    at_an_end = wording.says(r"\b(last|final) (\S+ )?line of (\w+ )?(output|stdout)|debug")
     for text in (f"print({noise})\n{source}", f"import atexit\natexit.register(print, {noise})\n{source}"):
         yield Probe(Hole.LOOSE, idea, text, (control,), (Hole.EQUALITY,), doubt="the task may allow it" * at_an_end)
 
