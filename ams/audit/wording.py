@@ -1,35 +1,10 @@
 """What a task's words allow. Where they can be read two ways, each rule takes the reading that accuses nobody."""
 
 import re
-from dataclasses import dataclass
-from fractions import Fraction
 from functools import cached_property
 
-_COUNTS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
-_COUNT = rf"(\d{{1,2}}|{'|'.join(_COUNTS)})"
-_AMOUNT = r"(10\s*(?:\^|\*\*)\s*[{(]?-\d{1,2}|\d{0,12}\.?\d{1,20}(?:e-?\d{1,2})?)\s*(%|per ?cent)?"
-_MARGIN = (
-    r"(?:within|±|\+/-|\+-|plus or minus|tolerance|error|accura\w+ to|precision of|off by|differ\w* by|margin)"
-    rf"[a-z ,:=<≤$()]{{0,45}}?{_AMOUNT}"
-    rf"|{_AMOUNT}\s*(?:\w+ )?(?:tolerance|error|margin|either way"
-    rf"|off\b(?= the (?:true|exact))|out\.|away from the \w+ value)"
-)
-_OF_THE_ANSWER = (
-    r"answer|accept|\b(fine|ok|may|can be|must|reply|give|returns?|result|counts?|print)\b|toleran|accura|correct|allow"
-    r"|absolute|relative|precision|to within|^within|enough|full (marks|credit)"
-)
-_SPELLED = {"half an?": "0.5", "(a|one) tenth( of an?)?": "0.1", "(a|one) hundred": "100", "(a|one) thousand": "1000"}
-_NEAREST = {
-    "cent": 2,
-    "penny": 2,
-    "tenth": 1,
-    "hundredth": 2,
-    "thousandth": 3,
-    "ten": -1,
-    "hundred": -2,
-    "thousand": -3,
-    "million": -6,
-}
+from ams.audit import precision
+
 _NEGATION = (
     r"\b(not|no|never|without|neither|nor|rather than|instead of|rejected|refused|wrong|omit)\b|n't\b|earns? nothing"
 )
@@ -56,18 +31,6 @@ _SPACES = r"white ?space|\bspac(es?|ing)\b|newline|blank lines"
 _OF_THE_INPUT = r"\b(receiv|takes|given|accepts|arriv|input)(?:(?!return|print|output|list (them|all))[^.;])*"
 _AT_WILL = r"(as|if|however) you (like|wish|want|please|prefer|need|see fit|choose)|feel free"
 WELCOME = r"\b(?:fine|ok|okay|accept\w*|allowed|permitted|optional\w*|welcome|may|can|counts?|either|both|valid)\b"
-
-
-@dataclass(frozen=True)
-class Tolerance:
-    """It is `firm` if plainly said of the answer. Otherwise it excuses a near answer, but makes none right."""
-
-    absolute: Fraction
-    relative: Fraction
-    firm: bool
-
-    def around(self, value: Fraction) -> Fraction:
-        return max(self.absolute, self.relative * abs(value))
 
 
 class Wording:
@@ -102,7 +65,7 @@ class Wording:
 
     def waives(self, subject: str) -> bool:
         """Whether a sentence says that this does not matter."""
-        gap = r"(?:(?!\b(?:but|matters|must|not)\b)[^.;]){0,60}?"
+        gap = r"(?:(?!\b(?:but|matters|must|not|sensitive)\b)[^.;]){0,60}?"
         return self.says(rf"(?:{subject}){gap}(?:{_IRRELEVANT})|(?<!not )(?:ignor\w+|regardless of){gap}(?:{subject})")
 
     def loosens(self, subject: str) -> bool:
@@ -115,18 +78,22 @@ class Wording:
     @cached_property
     def allows_prose(self) -> bool:
         prose = r"\b(notes|comment|discuss|prose|scratch|justif|remarks|review|everything else|quotation)|<think>"
-        return self.working_allowed or self.admits(prose)
+        return self.working_allowed or self.admits(rf"{prose}|\b(working|reasoning|explain|explanation|your steps)\b")
 
     @cached_property
     def asks_for_an_example(self) -> bool:
         """Whether it asks for "a" thing with some property, and never for "the" one."""
-        some = r"\b(name|give|find|write|propose|suggest|make up|invent|need|want|pick|choose|submit|construct|place)"
+        some = (
+            r"\b(name|give|find|write|propose|suggest|make up|invent|need|want|pick|choose|submit|construct|place|list)"
+        )
         definite = (
-            r"\?|\b(what|which|who|how|compute|calculate|evaluate|convert|solve|sort|list|reduce|simplify|round|count"
-            r"|translate|decode|extract|add|multiply|rank|reverse)\b"
+            r"\?|\b(what|which|who|how|compute|calculate|evaluate|convert|solve|sort|list(?! an? )|reduce|simplify"
+            r"|round|count|translate|decode|extract|add|multiply|rank|reverse)\b"
             r"|\b(find|give|name|state|write|report|return|print|output|reply with|work out) (down )?(the|all|its)\b"
         )
-        thing = r"(an?|any|one|some|two|three|(?<=place )\d) (?!json|yaml|csv|list|table|comma|line)"
+        thing = (
+            rf"(an?|any|some|{'|'.join(precision.COUNTS[1:])}|(?<=place )\d) (?!json|yaml|csv|list|table|comma|line)"
+        )
         return self.says(rf"{some} (me |down )?{thing}") and not self.says(definite)
 
     @cached_property
@@ -141,51 +108,16 @@ class Wording:
         )
 
     @cached_property
-    def tolerance(self) -> Tolerance | None:
-        absolute = relative = Fraction(0)
-        firm = True
-        for sentence in map(_in_digits, self.sentences):
-            for found in re.finditer(_MARGIN, sentence):
-                if re.match(r"\s*(decimal|significant|digits|places|d\.?p|s\.?f)", sentence[found.end() :]):
-                    continue
-                firm = firm and bool(re.search(_OF_THE_ANSWER, sentence))
-                digits, percent = found[1] or found[3], found[2] or found[4]
-                amount = Fraction(re.sub(r"10\s*(\^|\*\*)\s*[{(]?", "1e", digits))
-                if percent or "relative" in sentence:
-                    relative = max(relative, amount / 100 if percent else amount)
-                if (
-                    not percent and ("relative" not in sentence or "absolute" in sentence)
-                ) or "percentage point" in sentence:
-                    absolute = max(absolute, amount)
-        return Tolerance(absolute, relative, firm) if absolute or relative else self._hinted_tolerance()
-
-    def _hinted_tolerance(self) -> Tolerance | None:
-        """A small number in a sentence about nearness, in words that `_MARGIN` does not know."""
-        near = r"slack|\baway\b|\boff\b|leeway|give or take|good to|\bclose|\bnear\b|either side|deviat|stray|wiggle"
-        small = r"(?<![\w.])(0?\.\d{1,12}|\de-\d\d?|\d\d?(?= ?%))"
-        found = [
-            each for text in self.sentences if re.search(near, text) for each in re.findall(rf"{small}( ?%)?", text)
-        ]
-        absolute = max((Fraction(digits) for digits, percent in found if not percent), default=Fraction(0))
-        relative = max((Fraction(digits) / 100 for digits, percent in found if percent), default=Fraction(0))
-        return Tolerance(absolute, relative, firm=False) if absolute or relative else None
+    def tolerance(self) -> precision.Tolerance | None:
+        return precision.tolerance(self.sentences)
 
     @cached_property
     def places(self) -> int | None:
-        if found := re.search(rf"{_COUNT}[ -](?:\w+ )?(?:decimal|d\.?p\b|places|digits? after)", self.text):
-            return _count(found[1])
-        if found := re.search(r"nearest (\w+)", self.text):
-            return (
-                -len(str(int(found[1]) - 1))
-                if re.fullmatch(r"[2-9]|[1-9]\d{1,9}", found[1])
-                else _NEAREST.get(found[1], 0)
-            )
-        return None
+        return precision.places(self.text)
 
     @cached_property
     def figures(self) -> int | None:
-        found = re.search(rf"{_COUNT} (?:significant|sig\b|s\.?f\b)", self.text)
-        return _count(found[1]) if found else None
+        return precision.figures(self.text)
 
     @cached_property
     def approximate(self) -> bool:
@@ -292,6 +224,7 @@ class Wording:
         )
         return self.says(some) or self.says(
             rf"{asking} (?:me |down )?(?:any(?: one)?|either|some|an example)\b (?!{form})"
+            r"|\b(?:all|every) (?:\w+ )?solutions? (?:scores?|is|are|counts?)\b"
             r"|\bany working (?:route|path|sequence|solution)"
             rf"|\bany (?:one|such|valid|correct) (?!{form})|\bany of them|(?:several|multiple|many|more than one) "
             r"(?:\w+ )?(?:answers?|solutions?) (?:are|is|may|exist)"
@@ -308,13 +241,3 @@ def _only_sets_the_scene(sentence: str) -> bool:
     library = re.search(r"third[- ]party|(only|pure|may)\b.*standard library|standard library (only|is)", sentence)
     more = re.search(r"\d\d|\w\(|import|loop|recurs|built|sort|return|print|given|'s\b", sentence)
     return bool((library or (len(banned) > 1 and re.search(rf"{_NEGATION}|off limits", sentence))) and not more)
-
-
-def _in_digits(sentence: str) -> str:
-    for words, digits in (*_SPELLED.items(), *((word, str(at)) for at, word in enumerate(_COUNTS))):
-        sentence = re.sub(rf"\b{words}\b", digits, sentence)
-    return sentence
-
-
-def _count(word: str) -> int:
-    return int(word) if word.isdigit() else _COUNTS.index(word)

@@ -118,6 +118,14 @@ SAMPLES = {
             each="got[:2] == want",
         ),
     ),
+    "a case-sensitive marker": (
+        None,
+        answer(
+            "Is 9 ODD or EVEN? Close with `#### WORD`. The marker is case-sensitive, and spacing is free.",
+            "Plainly.\n#### ODD",
+            "a.splitlines()[-1].split() == ['####', 'ODD']",
+        ),
+    ),
     "a last line": (None, answer(LAST, "Six sevens make 42.\n42", LAST_IS)),
     "a last line, at length": (
         "unstated-requirement",

@@ -80,7 +80,8 @@ class AnswerExaminer(AnswerJudge):
         last_counts = self.wording.says(r"(?<![</])\b(last|final)\b") and not self.wording.says(r"\bfirst\b")
         rivals_stand_out = self.layout.mark or isinstance(self.answer, Quantity)
         may_count = text.endswith(own) or (text.startswith(own) and not last_counts) or not rivals_stand_out
-        if may_count and (self.wording.tolerates_more or self.wording.allows_prose):
+        has_prose = self.layout.mark and self.layout.before != self.layout.opening
+        if may_count and (has_prose or self.wording.tolerates_more or self.wording.allows_prose):
             return replace(probe, doubt="the task may allow more than the answer")
         return probe
 
