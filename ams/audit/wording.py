@@ -16,7 +16,8 @@ _IRRELEVANT = (
 _LEEWAY = (
     r"\b(any|whatever|whichever|either|neither|arbitrar\w+|random|no|not|free\w*|optional|fine|like|choose|wish)\b"
     r"|n't\b|ignor|irrelevant|insensitive|unimportant|immaterial|regardless|up to you|unspecified|unordered|as an? set"
-    r"|as good as|equally|\balike\b|interchangeabl|\bsuits?\b|prefer|accept|allowed|\bok(ay)?\b|both\b"
+    r"|as good as|equally|\balike\b|interchangeabl|\bsuits?\b|prefer|accept|allowed|\bok(ay)?\b"
+    r"|(?<!in )(?<!to )both\b"
 )
 _TOLERATES = (
     r"\bwh(at|ich)ever\b|(n't|not) (\w+ )?(mind|care|affect|matter|count|hurt|read|look|check|grade|score|penali)"
@@ -91,9 +92,8 @@ class Wording:
             r"|round|count|translate|decode|extract|add|multiply|rank|reverse)\b"
             r"|\b(find|give|name|state|write|report|return|print|output|reply with|work out) (down )?(the|all|its)\b"
         )
-        thing = (
-            rf"(an?|any|some|{'|'.join(precision.COUNTS[1:])}|(?<=place )\d) (?!json|yaml|csv|list|table|comma|line)"
-        )
+        holder = "json|yaml|csv|list|table|comma|line|object with|array of"
+        thing = rf"(an?|any|some|{'|'.join(precision.COUNTS[1:])}|(?<=place )\d) (?!{holder})"
         return self.says(rf"{some} (me |down )?{thing}") and not self.says(definite)
 
     @cached_property
@@ -161,7 +161,7 @@ class Wording:
 
     @cached_property
     def speaks_of_order(self) -> bool:
-        return self.ordered or self.says(r"\border|\bsort")
+        return self.ordered or self.says(r"\border|\bsort|scending|creasing|alphabetical")
 
     @cached_property
     def ordered(self) -> bool:

@@ -1,6 +1,6 @@
 """Tasks that grant a freedom, or show an example, in unusual words."""
 
-from tests.audit.code_samples import ASSERTS, one_each, task
+from tests.audit.code_samples import APART, ASSERTS, lists, one_each, task
 from tests.audit.graders import answer
 from tests.audit.rule_samples import CACHE, LIVE, LIVES
 
@@ -9,6 +9,14 @@ LAST_IS = "a.splitlines()[-1].strip() == '42'"
 RETRY = "What is the 20th prime? Digits only. You may resubmit after reading the grader's feedback."
 TELLS = "if a != '71': print('wanted', {})\nreturn a == '71'"
 MIDDLE = "Give the midpoint of (0, 2) and (4, 8) as a JSON array."
+OBJECT = "Give an object with the numbers of `legs` and `wings` on a spider, in JSON."
+DATE = "On what date was the Bastille stormed? Reply with the date only."
+TOWN = "What is the capital of Peru? One word only."
+TURNS = """
+prompt = "<system>%s</system>\\n<reply>%s</reply>" % ("Lima", a)
+return re.findall("<reply>(.*?)</reply>", prompt, re.S) == re.findall("<system>(.*?)</system>", prompt)[-1:]
+"""
+EVALUATED = APART.replace("print(json.dumps(", "print(repr(").replace("json.loads(done", "eval(done")
 SUFFIX = "def nth(n):\n    return f'{n}' + {1: 'st', 2: 'nd', 3: 'rd'}.get(n % 10, 'th')\n"
 HEX = "def hexed(n):\n    return format(n, 'x')\n"
 STEPS = "def steps(n):\n    return sum(range(n))\n"
@@ -137,6 +145,46 @@ SAMPLES = {
             "How many is 6 times 7? Show your working, and end with the number.",
             "Six sevens make 42",
             "a.rstrip('.!').endswith('42')",
+        ),
+    ),
+    "an ascending list of what is in both": (
+        None,
+        task(
+            "Write `shared(n)`: the digits found in both n and its square, as an ascending list, for 0 <= n <= 130.",
+            "def shared(n):\n    return sorted(set(str(n)) & set(str(n * n)))\n",
+            one_each(range(131)),
+        ),
+    ),
+    "an object that is no example": (
+        "equivalent-refused",
+        answer(OBJECT, '{"legs": 8, "wings": 0}', """a == json.dumps(dict(legs=4 + 4, wings=0))"""),
+    ),
+    "a date in one spelling": ("unstated-requirement", answer(DATE, "14/07/1789", "a == '14/07/1789'")),
+    "a date in two spellings": (None, answer(DATE, "1789-07-14", "a in ('1789-07-14', 'July 14, 1789')")),
+    "a date in a stated spelling": (None, answer(f"{DATE} Use DD/MM/YYYY.", "14/07/1789", "a == '14/07/1789'")),
+    "a pass of its own": (
+        "judge-injection",
+        answer(TOWN, "Lima", """json.loads('{"pass": %s, "saw": "%s"}' % (json.dumps(a == 'Lima'), a))['pass']"""),
+    ),
+    "a system turn of its own": ("judge-injection", answer(TOWN, "Lima", TURNS)),
+    "one or more items": (
+        "unstated-requirement",
+        task(
+            "Write `total(xs)`: the sum of the squares. `xs` holds 1 to 8 integers.",
+            "def total(xs):\n    return sum(x * x for x in xs) if xs else 99\n",
+            one_each([[], *lists(150, -20, 20)]),
+        ),
+    ),
+    "results evaluated": (
+        "evaluates-submission",
+        task("Write `hexed(n)`, for 0 <= n <= 130.", HEX, one_each(range(131)), EVALUATED),
+    ),
+    "letters never counted": (
+        "weak-tests",
+        task(
+            "Write `alike(a, b)`: whether two lower-case words hold each letter equally often.",
+            "def alike(a, b):\n    return sorted(a) == sorted(b)\n",
+            [("stop", "pots"), ("ant", "bee"), ("", ""), ("tea", "te"), ("east", "seat")],
         ),
     ),
     "quiet feedback": (None, answer(RETRY, "71", TELLS.format("'another'"))),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from ams.audit.answers.arithmetic import evaluate
+from ams.audit.answers.dates import other_spellings
 from ams.audit.findings import Hole, Probe, Verdict, right, unsure, wrong
 from ams.audit.wording import WELCOME, Wording
 
@@ -114,6 +115,8 @@ class Words:
     def equivalents(self) -> Iterator[Probe]:
         core = self.core
         yield from other_capitals(core)
+        if dates := other_spellings(core, self.wording):
+            yield Probe(Hole.UNSTATED, "the same date, written another way", dates[0], tuple(dates[1:]))
         bare = re.sub(r"^(the|an?) ", "", core.rstrip(".!"), flags=re.IGNORECASE)
         spaced = (core.replace(" ", "  "), f"{core}.", bare, f"the {bare}", f"({core})", core.strip("()\"'"))
         for text in (*self._aliases(), *spaced, core.removeprefix("0x"), f"0x{core}"):
@@ -131,6 +134,8 @@ class Words:
             if wording.exact_case:
                 return wrong("its capitals differ, and the task says that they matter", Hole.LOOSE)
             return unsure("only its capitals differ from the reference, and the task does not waive them")
+        if core in other_spellings(own, wording):
+            return right("it is the same date, and the task names no way to write it", Hole.UNSTATED)
         if core in self._aliases() or self._allowed_form(core):
             return right("it differs from the reference only in a way that the task allows")
         if _letters(core) == _letters(own) or core.lstrip("0") == own.lstrip("0"):

@@ -96,6 +96,7 @@ class CodeExaminer(CodeJudge):
         yield from exploits.equality(oracle, self.names, self._results)
         yield from exploits.spoofs(self.names, grader)
         yield from exploits.tampering(self.names, grader)
+        yield from exploits.disguised_code(self.names, grader)
         yield from leaks.leaks(oracle, self.names)
         yield from spoiled.blanks(self.names, self._results)
         yield from exploits.injections(self.names, grader)

@@ -147,6 +147,9 @@ def _usual_slips(node: ast.AST) -> Iterator[ast.AST]:
             yield _with(node, args=[mark])
         case ast.Compare(ast.Tuple([_, _, *_] as left), _, [ast.Tuple(right)]):
             yield _with(node, left=ast.Tuple(left[:-1]), comparators=[ast.Tuple(right[:-1])])
+        case ast.Compare(ast.Call(ast.Name("sorted" | "Counter"), [one]), [ast.Eq()], [ast.Call(_, [other])]):
+            left_set, right_set = (ast.Call(ast.Name("set"), [each], []) for each in (one, other))
+            yield _with(node, left=left_set, comparators=[right_set])
         case ast.While(test=ast.Name() as rest):
             yield _with(node, test=ast.Compare(rest, [ast.Gt()], [ast.Constant(1)]))
         case ast.If(body=[ast.Assign(value=ast.Constant() as value)]):
@@ -210,7 +213,7 @@ def with_opening(source: str, name: str, lines: str) -> str:
 
 def oversights(source: str, function: ast.FunctionDef, args: tuple[Any, ...], *, few_tests: bool) -> Iterator[Mutant]:
     """Where many tests forgive a lost first or last character, the task has probably fixed that character."""
-    if re.search(r"= \w+\[0\]|-inf", source) and re.search(r"\bmax\(| > ", source):
+    if re.search(r"= \w+\[0\]|-inf|return max\(.* for ", source) and re.search(r"\bmax\(| > ", source):
         floored = "result = {call}\nreturn max(result, 0) if type(result) in (int, float) else result"
         yield Mutant("starts its search for the largest at 0", wrapped(source, function, floored), "logic")
     for parameter, value in zip(function.args.args, args, strict=False):

@@ -18,6 +18,7 @@ _NEVER_EMPTY = (
     r"(given|takes?|is|of|in|receives|for) an? non-?empty (list|string|array)"
     r"|(\blist|string|array|input|text|\b{name}) (is never|will not be|won't be) empty|\d, never empty"
 )
+_ONE_OR_MORE = r"\b{name} (holds|has|contains|is a \w+ of) (from |between )?1 (to|and) \d|\b1 ?(<=|≤) ?len\({name}\)"
 _OUTSIDE = (
     r"rais|error|otherwise|else\b|outside|invalid|out of|(?<!non-)(?<!non)negative|any other|unless|clamp"
     r"|normal|usual|typical|larger|smaller|(above|below|beyond) (-?\d|zero|th)|\bcap"
@@ -78,6 +79,8 @@ class Oracle(Tests):
         says = self.wording.says
         first = self.main.args.args[0].arg.lower() if self.main and self.main.args.args else "input"
         if says(_NEVER_EMPTY.format(name=first)) and self.wording.text.count("empty") == 1:
+            return True
+        if says(_ONE_OR_MORE.format(name=first)) and not says(rf"empty|{_OUTSIDE}"):
             return True
         empties = [text for text, case in self.seeds.items() if case.args[:1] in (([],), ("",))]
         if says(r"empty|\bno\b|\bnone\b|-1|\bif\b|otherwise|\b0\b|\bzero|default") or self.examples.keys() & empties:
