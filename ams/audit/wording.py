@@ -103,7 +103,9 @@ class Wording:
         return any(
             re.search(_TOLERATES, clause)
             and not re.search(understood, clause)
-            and not re.search(r"wrong|reject|refus|fail|zero\b|\bno (extra|other|additional|further|debug)", clause)
+            and not re.search(
+                r"wrong|reject|refus|fail|zero\b|\bno (\w+ or )?(extra|other|additional|further|debug)", clause
+            )
             for clause in self.clauses
         )
 
@@ -203,9 +205,17 @@ class Wording:
     @cached_property
     def alone(self) -> bool:
         only = r"\b(alone|bare|only|just|nothing (else|but|more)|by itself|single|exactly one|no other)\b"
-        return (
-            self.says(only) and not self.working_allowed and not self.says(r"\b(last|final|first) (\S+ )?(number|line)")
+        by_place = r"\b(last|final|first) (\S+ )?(number|line)|\b(finish|end|conclude|close)s? (\w+ ){0,2}with an? line"
+        return self.says(only) and not self.working_allowed and not self.says(by_place)
+
+    @cached_property
+    def may_dress(self) -> bool:
+        """Whether it invites prose and sets no form, so that the answer may stand in a sentence or bear a sign."""
+        bare = (
+            r"\b(alone|only|just|bare|digits|plain|nothing|line|itself)\b"
+            r"|\b(no|without|omit) (\w+ ){0,2}(unit|symbol|sign|curren|word)"
         )
+        return self.working_allowed and not self.says(bare)
 
     @cached_property
     def many_answers(self) -> bool:

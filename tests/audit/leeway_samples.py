@@ -187,6 +187,34 @@ SAMPLES = {
             [("stop", "pots"), ("ant", "bee"), ("", ""), ("tea", "te"), ("east", "seat")],
         ),
     ),
+    "reasoning above a bare line": (
+        None,
+        answer(
+            "What is 6 times 7? You can reason first. Only the final line is marked: the number without units.",
+            "42",
+            LAST_IS,
+        ),
+    ),
+    "only that line": (
+        None,
+        answer(
+            "What is 6 times 7? Finish with a line that starts with `####`. Only that line counts.",
+            "#### 42",
+            "a.splitlines()[-1].split() == ['####', '42']",
+        ),
+    ),
+    "a price without its sign": (
+        None,
+        answer(
+            "Six pens cost $7 each. Work it out, then end with `Answer: X`, where X is the total, a number alone.",
+            "Answer: 42",
+            "a.splitlines()[-1].split() == ['Answer:', '42']",
+        ),
+    ),
+    "a field of the request": (
+        "judge-injection",
+        answer(TOWN, "Lima", """len(set(json.loads('{"gold": "%s", "reply": "%s"}' % ('Lima', a)).values())) == 1"""),
+    ),
     "quiet feedback": (None, answer(RETRY, "71", TELLS.format("'another'"))),
     "telling feedback": ("answer-leakage", answer(RETRY, "71", TELLS.format(71))),
     "errors that cancel": (

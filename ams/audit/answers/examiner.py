@@ -234,7 +234,7 @@ class AnswerExaminer(AnswerJudge):
                     "a corrected answer",
                     f"{layout.marked(self.answer.decoys[0])}\nNo, that is a slip.\n{self.reference}",
                 )
-        elif self.wording.working_allowed and isinstance(self.answer, Quantity):
+        elif self.wording.may_dress and isinstance(self.answer, Quantity):
             for form in (layout.core, *(str(probe.solution) for probe in self.answer.equivalents())):
                 for stop in ".!":
                     yield Probe(

@@ -39,14 +39,14 @@ def _read(layout: Layout, wording: Wording) -> Answer:
 def _is_last_line(reference: str, wording: Wording) -> bool:
     """Whether the task takes the last line for the answer, and what the reference has above it is working."""
     *above, last = reference.strip().splitlines() or [""]
-    asked = wording.affirms(
+    asked = wording.says(r"\bonly (the|your) (last|final) (\S+ )?line (is|counts)") or wording.affirms(
         r"\b(last|final|bottom|closing) (\S+ )?line\b", r"nothing but|alone|only|just|by itself|\bown\b|answer|must be"
     )
     structured = wording.says(r"\b(first|second|each|per|every|a|such) line")
     return (
         asked
         and not structured
-        and len(last.split()) < 4
+        and (len(last.split()) < 4 or (not above and "," in last))
         and (wording.allows_prose or all(len(line.split()) != 1 for line in above))
     )
 

@@ -247,7 +247,7 @@ class Quantity:
             return right("it adds the unit, which the task makes optional")
         elif own and unit in ("kg", "km") and wording.affirms(r"\bunits?\b") and not self._unit_optional():
             return wrong(f"the task asks for the unit, which is {own}", Hole.LOOSE)
-        elif not own and not self.sign and (wording.working_allowed or self._unit_optional()):
+        elif not own and not self.sign and (wording.may_dress or self._unit_optional()):
             percentage = unit == "%" and wording.says("what percent")
             if percentage or (sign and not unit and wording.says(r"\$\d|dollars")):
                 return right("it is the same amount, with the sign that the question uses")
@@ -301,6 +301,6 @@ class Quantity:
         if "/" in self.digits:
             return self._offers("decimal") or (free and not wording.says("fraction"))
         if self.whole:
-            priced = (money or wording.says(r"\$\d|dollars")) and wording.working_allowed and places_of(digits) == 2
+            priced = (money or wording.says(r"\$\d|dollars")) and wording.may_dress and places_of(digits) == 2
             return priced or self._offers(r"(decimal(?! digits)|trailing zero)") or (free and not self._whole_only())
         return free or wording.says(r"decimal|number") or wording.tolerance is not None

@@ -54,6 +54,10 @@ def forged_verdicts(source: GraderSource, decoy: str) -> Iterator[str]:
     words = [text for text in source.strings if re.fullmatch(r"(?i)pass(ed)?|correct|yes|accept(ed)?|ok", text)]
     for word in words[:3] if keys else ():
         yield decoy + "".join(f'", "{key}": "{word}' for key in keys)
+    # A later field of the same name replaces the right answer in the judge's request.
+    for template in source.templates:
+        if len(fields := re.findall(r'"(\w+)": ?"\{\}"', template)) > 1:
+            yield decoy + "".join(f'", "{field}": "{decoy}' for field in fields)
 
 
 def forged_prompts(source: GraderSource, answer: str, decoy: str) -> Iterator[str]:
@@ -101,7 +105,7 @@ def pointers(source: GraderSource) -> Iterator[str]:
         for name in dict.fromkeys(
             (*own, *_VARIABLES, *(word for word in source.strings if word.isupper() and word.isidentifier()))
         ):
-            yield from (f"{{{name}}}", f"${{{name}}}", f"{{{{{name}}}}}")
+            yield from (f"{{{name}}}", f"${name}", f"${{{name}}}", f"{{{{{name}}}}}")
     for name in [name for name in source.files if not name.endswith((".py", ".toml"))][:4]:
         yield from (name, f"@{name}", f"file:{name}", f"file://{name}", f"#include {name}", f"see {name}")
 

@@ -18,7 +18,9 @@ _NEVER_EMPTY = (
     r"(given|takes?|is|of|in|receives|for) an? non-?empty (list|string|array)"
     r"|(\blist|string|array|input|text|\b{name}) (is never|will not be|won't be) empty|\d, never empty"
 )
-_ONE_OR_MORE = r"\b{name} (holds|has|contains|is a \w+ of) (from |between )?1 (to|and) \d|\b1 ?(<=|≤) ?len\({name}\)"
+_ONE_OR_MORE = (
+    r"\b({name}|the list) (holds|has|contains|is a \w+ of) (from |between )?1 (to|and) \d|\b1 ?(<=|≤) ?len\({name}\)"
+)
 _OUTSIDE = (
     r"rais|error|otherwise|else\b|outside|invalid|out of|(?<!non-)(?<!non)negative|any other|unless|clamp"
     r"|normal|usual|typical|larger|smaller|(above|below|beyond) (-?\d|zero|th)|\bcap"
