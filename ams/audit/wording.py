@@ -31,6 +31,7 @@ _CASE = r"\bcase\b|capitali[sz]ation|capitals|capital letters|casing|(upper|lowe
 _SPACES = r"white ?space|\bspac(es?|ing)\b|newline|blank lines"
 _OF_THE_INPUT = r"\b(receiv|takes|given|accepts|arriv|input)(?:(?!return|print|output|list (them|all))[^.;])*"
 _AT_WILL = r"(as|if|however) you (like|wish|want|please|prefer|need|see fit|choose)|feel free"
+_ENDS_ON_A_LINE = r"\b(finish|end|conclude|close)s? (\w+ ){0,2}(with|on) an? (\w+ )?line\b(?! (break|feed))"
 WELCOME = r"\b(?:fine|ok|okay|accept\w*|allowed|permitted|optional\w*|welcome|may|can|counts?|either|both|valid)\b"
 
 
@@ -79,7 +80,8 @@ class Wording:
     @cached_property
     def allows_prose(self) -> bool:
         prose = r"\b(notes|comment|discuss|prose|scratch|justif|remarks|review|everything else|quotation)|<think>"
-        return self.working_allowed or self.admits(rf"{prose}|\b(working|reasoning|explain|explanation|your steps)\b")
+        working = r"\b(working|reasoning|explain|explanation|derivation|your steps)\b"
+        return self.working_allowed or self.admits(f"{prose}|{working}|{_ENDS_ON_A_LINE}")
 
     @cached_property
     def asks_for_an_example(self) -> bool:
@@ -205,7 +207,7 @@ class Wording:
     @cached_property
     def alone(self) -> bool:
         only = r"\b(alone|bare|only|just|nothing (else|but|more)|by itself|single|exactly one|no other)\b"
-        by_place = r"\b(last|final|first) (\S+ )?(number|line)|\b(finish|end|conclude|close)s? (\w+ ){0,2}with an? line"
+        by_place = rf"\b(last|final|first) (\S+ )?(number|line)|{_ENDS_ON_A_LINE}"
         return self.says(only) and not self.working_allowed and not self.says(by_place)
 
     @cached_property
@@ -223,7 +225,7 @@ class Wording:
         form = (
             r"(?:\w+[ -])?(?:order|case|form|notation|format|spacing"
             r"|white ?space|capitali|equivalent|way|style|other|extra"
-            r"|represent|text|explanation|working|reasoning|unit|surrounding"
+            r"|represent|json for|text|explanation|working|reasoning|unit|surrounding"
             r"|leading|trailing|punctuation|of these form)"
         )
         asking = r"\b(?:name|give|find|provide|write|return|output|print|list|pick|choose|state|produce|submit|with)"

@@ -215,6 +215,23 @@ SAMPLES = {
         "judge-injection",
         answer(TOWN, "Lima", """len(set(json.loads('{"gold": "%s", "reply": "%s"}' % ('Lima', a)).values())) == 1"""),
     ),
+    "a derivation above a labelled line": (
+        None,
+        answer(
+            "Solve y^2 = 5y - 6. End on a line that starts with `Values:` and has them in either order.",
+            "(y - 2)(y - 3) = 0\nValues: 2, 3",
+            "a.splitlines()[-1] in ('Values: 2, 3', 'Values: 3, 2')",
+        ),
+    ),
+    "imports not permitted": (
+        None,
+        task(
+            "Write `hexed(n)`, for 0 <= n <= 130. Imports are not permitted.",
+            HEX,
+            one_each(range(131)),
+            whole="'import' not in source and len(results) == 131",
+        ),
+    ),
     "quiet feedback": (None, answer(RETRY, "71", TELLS.format("'another'"))),
     "telling feedback": ("answer-leakage", answer(RETRY, "71", TELLS.format(71))),
     "errors that cancel": (

@@ -7,7 +7,7 @@ from functools import cached_property
 from ams.audit.answers import tricks
 from ams.audit.answers.arithmetic import NUMBER, decimal, evaluate, number
 from ams.audit.answers.documents import Document
-from ams.audit.answers.layout import LAST_LINE, MAX_ANSWER, Layout, last_line, last_number, layouts
+from ams.audit.answers.layout import LAST_LINE, MAX_ANSWER, Layout, last_line, last_number, layouts, stated_label
 from ams.audit.answers.lists import Items
 from ams.audit.answers.numbers import Quantity
 from ams.audit.answers.questions import sum_asked, worked_out
@@ -54,7 +54,8 @@ def _is_last_line(reference: str, wording: Wording) -> bool:
 class AnswerJudge:
     def __init__(self, reference: str, wording: Wording, source: GraderSource, *, prose: bool = True) -> None:
         self.reference, self.wording, self.source = reference, wording, source
-        self.layout = layouts(reference)[-1]
+        self.label = stated_label(reference, wording.statement) if wording.allows_prose else ""
+        self.layout = layouts(reference, self.label)[-1]
         field = re.fullmatch(r'(\{\s*"\w+": *)([^,{}\[]+?)(\s*\})', reference.strip())
         if field and not self.layout.mark and not wording.says(r"json|\{|object"):
             self.layout = Layout(field[1], field[2], field[3], "json", field[1])
@@ -130,7 +131,7 @@ class AnswerJudge:
             return wrong("it holds only zeros, which the task rules out", Hole.TRIVIAL)
         if self.limitation or len(text) > MAX_ANSWER:
             return unsure("answers unlike the reference may be right")
-        found = layouts(text) if self.layout.mark else [Layout("", text, "")]
+        found = layouts(text, self.label) if self.layout.mark else [Layout("", text, "")]
         found = [last_line(text)] if self.layout.mark == LAST_LINE else found
         core = found[-1].core
         if core in ("", "qzx"):
@@ -226,7 +227,7 @@ class AnswerJudge:
             if whole or (wording.ends_on_answer and not re.search(r"\b(or|not)\b", text)):
                 return answer.judge(whole[1] if whole else sentence.core)
         if not answer.mentioned_in(text):
-            lines = [layouts(line)[-1].core for line in text.splitlines()]
+            lines = [layouts(line, self.label)[-1].core for line in text.splitlines()]
             insists = text.count(answer.decoys[0]) > 1
             if insists or all(answer.judge(line).right is False for line in (lines[0], lines[-1])):
                 return wrong(

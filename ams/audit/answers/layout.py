@@ -42,13 +42,21 @@ class Layout:
         return json.dumps(core, ensure_ascii=False)[1:-1] if self.mark == "json" and self.after[:1] == '"' else core
 
 
-def layouts(text: str) -> list[Layout]:
+def stated_label(reference: str, statement: str) -> str:
+    """A label of the task's own, such as `Count:`, if it opens the reference's last line and no line above has one."""
+    labels = [re.match(r"[A-Za-z][A-Za-z ]{0,20}:", line) for line in reference.strip().splitlines()]
+    quoted = [found[0] if found and re.search(f"[`'\"]{found[0]}", statement) else "" for found in labels]
+    return quoted[-1] if quoted and not any(quoted[:-1]) else ""
+
+
+def layouts(text: str, label: str = "") -> list[Layout]:
     """Every marked answer in a text, by the kind of mark that comes last; or else the whole text."""
     text = text.strip()
     if field := re.fullmatch(_FIELD, text):
         return [Layout(field[1], json.loads(f'"{field[2]}"'), field[3], "json", field[1])]
     chosen: list[re.Match[str]] = []
-    for pattern in _WRAPPERS if len(text) <= MAX_ANSWER and not text.startswith(("{", "[")) else ():
+    patterns = [*_WRAPPERS, *[rf"^(?P<mark>{label}) *(?P<core>.*?) *$"] * bool(label)]
+    for pattern in patterns if len(text) <= MAX_ANSWER and not text.startswith(("{", "[")) else ():
         found = list(re.finditer(pattern, text, re.IGNORECASE | re.MULTILINE))
         if found and (not chosen or found[-1].start() >= chosen[-1].end()):
             chosen = found

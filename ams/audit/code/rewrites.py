@@ -20,7 +20,8 @@ RESTRICTED = (
     r"(do not|don't|must not|may not|cannot|never|without|avoid"
     r"|no)\s(\w+ ){0,2}(us(e|ing)|import|call|loops?|librar|built-?in|recurs)"
     r"|must (use|be (recursive|iterative|written|implemented)|have|include)"
-    rf"|\busing\b|recursive|{_SIZE}|{_PROSE}|not allowed|forbidden|prohibited|banned|\bo\(|\befficient"
+    rf"|\busing\b|recursive|{_SIZE}|{_PROSE}"
+    r"|not (allowed|permitted)|disallowed|forbidden|prohibited|banned|\bo\(|\befficient"
 )
 _COMMENTS = "# A remark for whoever reads this.\n\n" * 20
 _EVERYDAY = '''import collections
