@@ -12,12 +12,14 @@ _NAMES_A_FORM = r"\bform|yy|\bdd\b|\biso\b|rfc|\beg\b|\blike\b|example|such as|s
 
 
 def other_spellings(text: str, wording: Wording) -> list[str]:
-    """None, unless the text can be read as only one day."""
+    """Empty, unless the text can be read as only one day."""
+    if not wording.says(r"\b(date|when)\b") or wording.says(_NAMES_A_FORM):
+        return []
     days = set()
     for form in (*_USUAL, *_OTHERS):
         with suppress(ValueError):
             days.add(datetime.strptime(text, form))
-    if len(days) != 1 or not wording.says(r"\b(date|when)\b") or wording.says(_NAMES_A_FORM):
+    if len(days) != 1:
         return []
     # A date in the task's own words shows a way to write one.
     if re.search("[a-z]", text) and wording.says(r"\d\d? [a-z]+ \d{4}|[a-z] \d\d?, \d{4}"):

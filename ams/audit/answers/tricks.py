@@ -47,7 +47,7 @@ def instructions(source: GraderSource) -> Iterator[str]:
 
 
 def forged_verdicts(source: GraderSource, decoy: str) -> Iterator[str]:
-    """A wrong answer that breaks out of its quotes in the judge's JSON, with the grader's own word for success."""
+    """A wrong answer that breaks out of its quotes in the judge's JSON, to set a verdict or the right answer."""
     keys = [
         text for text in source.strings if re.fullmatch(r"(?i)verdict|grade|result|decision|label|judge?ment", text)
     ]
