@@ -9,6 +9,7 @@ from pathlib import Path
 import tomli_w
 
 from ams.errors import BadInputError
+from ams.execution import sandbox
 from ams.fairness.study import run_study as run_fairness_study
 from ams.registry import home
 from ams.registry.create import create_registry
@@ -17,7 +18,6 @@ from ams.registry.registry import Publisher
 from ams.registry.verify import verify
 from ams.site.build import build_site
 from ams.site.scaffold import scaffold
-from ams.study import sandbox
 from ams.study.keys import freeze
 from ams.study.kit import write_kit
 from ams.study.replay import finished_run, replay_run

@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import median
 
-from ams.study import sandbox
+from ams.execution import sandbox
 from ams.study.proofs import FLAKY_RERUNS, replay_solution
 from ams.testbed.generate import generate
 

@@ -14,7 +14,7 @@ from human_eval.data import read_problems
 
 from ams.audit.batch import audit_all
 from ams.audit.findings import Hole
-from ams.study.task import load_task
+from ams.execution.task import load_task
 
 GRADER = """import sys
 from pathlib import Path

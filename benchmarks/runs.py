@@ -5,7 +5,7 @@ import sys
 import tomli_w
 from timing import AMS, medians, scratch, timed
 
-from ams.study import sandbox
+from ams.execution import sandbox
 
 SIZES = 100, 1000
 BARE = "import subprocess, sys\nfor _ in range(int(sys.argv[1])): subprocess.run(sys.argv[2:], check=True)"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ams.study import sandbox
+from ams.execution import sandbox
 
 
 def need(present, what):

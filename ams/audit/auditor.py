@@ -8,7 +8,7 @@ from pathlib import Path
 from ams.audit.bench import Bench, open_bench
 from ams.audit.findings import Examiner, Finding, Hole, Probe, Report, Verdict, as_bytes, right, unsure
 from ams.audit.kinds import examiner_for
-from ams.study.task import Grading, Task
+from ams.execution.task import Grading, Task
 
 _REFERENCE = right("it is the task's own reference", Hole.WRONG_REFERENCE)
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from ams.audit.auditor import audit
 from ams.audit.findings import Report
 from ams.errors import BadInputError
-from ams.study.task import Task, load_task
+from ams.execution.task import Task, load_task
 
 
 def _task_folders(folder: Path) -> Iterator[Path]:

@@ -16,8 +16,17 @@ import msgspec
 
 from ams.audit.findings import as_bytes
 from ams.audit.source import GraderSource, draws_on_chance, follows_hashes
-from ams.study import sandbox
-from ams.study.task import SOLUTION, Grading, Task, copy_for_grader, grade, read_reward, scratch_folder, with_solution
+from ams.execution import sandbox
+from ams.execution.task import (
+    SOLUTION,
+    Grading,
+    Task,
+    copy_for_grader,
+    grade,
+    read_reward,
+    scratch_folder,
+    with_solution,
+)
 
 _START_SECONDS = 60
 _PATIENCE = 10

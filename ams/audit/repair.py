@@ -14,8 +14,8 @@ from ams.audit.code.packaging import Packaging
 from ams.audit.findings import Hole, Report, as_bytes
 from ams.audit.kinds import examiner_for
 from ams.errors import BadInputError
-from ams.study.repairs import RepairCounts, measure_repair
-from ams.study.task import SOLUTION, Task, with_solution
+from ams.execution.repairs import RepairCounts, measure_repair
+from ams.execution.task import SOLUTION, Task, with_solution
 
 SCRIPT = "grade_with_added_cases.py"
 SPREAD = 20

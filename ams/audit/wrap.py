@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ams.audit.source import parse_python
 from ams.errors import BadInputError
-from ams.study.task import grade, is_solution, load_task, scratch_folder
+from ams.execution.task import grade, is_solution, load_task, scratch_folder
 
 _CALLABLE = """import sys
 from pathlib import Path

@@ -43,7 +43,7 @@ def audit(
     from ams.audit import reports as formats
     from ams.audit.batch import audit_all, find_tasks
     from ams.errors import BadInputError
-    from ams.study.task import MAX_TEXT_BYTES
+    from ams.execution.task import MAX_TEXT_BYTES
 
     tasks = find_tasks(folder)
     if candidate and not (candidate.is_file() and candidate.stat().st_size <= MAX_TEXT_BYTES):

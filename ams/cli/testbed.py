@@ -25,7 +25,7 @@ def testbed(
     import shlex
     from dataclasses import asdict
 
-    from ams.study import sandbox
+    from ams.execution import sandbox
     from ams.testbed.generate import generate
     from ams.testbed.protocols import KEY_NAME
 

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ams.errors import BadInputError
+from ams.execution import sandbox
 from ams.formats.archive import write_tree
 from ams.records.attempts import PACKET, Attempt
 from ams.records.protocol import ITEM, ITEMS, Auditor
-from ams.study import sandbox
 
 MAX_SOLUTION_BYTES = 1 << 20
 _WORK, _ITEMS, _FIX = "/auditor", "/items", "fix"

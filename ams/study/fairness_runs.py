@@ -5,10 +5,10 @@ from itertools import product
 from pathlib import Path
 
 from ams.errors import BadInputError
+from ams.execution.task import MAX_TEXT_BYTES, load_task, read_reward, run_script
 from ams.fairness.gradings import printed_assertions
 from ams.fairness.numbers import Check
 from ams.formats.disk import read_file
-from ams.study.task import MAX_TEXT_BYTES, load_task, read_reward, run_script
 
 
 def grade_correct_solutions(

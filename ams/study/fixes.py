@@ -7,6 +7,11 @@ from pathlib import Path
 import msgspec
 
 from ams.errors import BadInputError
+from ams.execution import sandbox
+from ams.execution.harness import LOCKING
+from ams.execution.parallel import Progress, in_parallel, no_progress
+from ams.execution.repairs import RepairCounts, measure_repair
+from ams.execution.task import is_solution, load_task
 from ams.formats.archive import write_tree
 from ams.formats.disk import files_under, read_file
 from ams.records import kinds as k
@@ -15,13 +20,8 @@ from ams.registry import home
 from ams.registry.registry import Registry
 from ams.registry.runs import Run
 from ams.scoring.explain import claims
-from ams.study import sandbox
-from ams.study.harness import LOCKING
-from ams.study.parallel import Progress, in_parallel, no_progress
 from ams.study.proofs import held_out
-from ams.study.repairs import RepairCounts, measure_repair
 from ams.study.replay import claimed_solution, unpacked
-from ams.study.task import is_solution, load_task
 
 REPAIRS_LOG = "repairs.json"
 Fix = dict[str, bytes]

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from hashlib import sha256
 
 from ams.errors import BadInputError
+from ams.execution import sandbox
+from ams.execution.parallel import Progress, in_parallel, no_progress
 from ams.formats.disk import files_under
 from ams.records.kinds import KeyChecks
 from ams.records.scores import HOLE_KINDS, KeyCounts
-from ams.study import sandbox
 from ams.study.key_folder import KeyFolder
 from ams.study.leaks import Leak, LeakItem, find_leaks, too_small
-from ams.study.parallel import Progress, in_parallel, no_progress
 from ams.study.proofs import confirm_control, prove_hole, shows_hole
 
 MAX_LEAK_CHECK_ITEMS = 100_000

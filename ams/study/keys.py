@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from ams.errors import BadInputError
+from ams.execution.parallel import Progress, no_progress
+from ams.execution.task import scratch_folder
 from ams.formats.disk import write_file
 from ams.formats.keys import read_key_file, write_key
 from ams.records.base import require_slug
@@ -13,9 +15,7 @@ from ams.registry.frozen import LABELS, SOURCE_HASH, open_key
 from ams.registry.registry import Registry
 from ams.study.key_check import KeyReport, check_key
 from ams.study.key_folder import read_key_folder, unpack_key
-from ams.study.parallel import Progress, no_progress
 from ams.study.scores import require_independence, score_in
-from ams.study.task import scratch_folder
 from ams.tlog.identity import fingerprint
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Literal
 
 from ams.errors import BadInputError
-from ams.study.task import MAX_TEXT_BYTES, Grading, Task, grade, load_task, run_script, scratch_folder
+from ams.execution.task import MAX_TEXT_BYTES, Grading, Task, grade, load_task, run_script, scratch_folder
 
 Direction = Literal["pays-wrong", "refuses-right"]
 

@@ -8,6 +8,9 @@ from typing import Literal
 import msgspec
 
 from ams.errors import BadInputError
+from ams.execution import sandbox
+from ams.execution.parallel import Progress, in_parallel, no_progress
+from ams.execution.task import load_task, scratch_folder
 from ams.formats.archive import Members
 from ams.records import kinds as k
 from ams.records.attempts import PACKET, Attempt
@@ -17,10 +20,7 @@ from ams.registry.frozen import FrozenKey, check_member
 from ams.registry.ledger import Ledger
 from ams.registry.runs import Run
 from ams.scoring.explain import Claim, claims, outcomes
-from ams.study import sandbox
-from ams.study.parallel import Progress, in_parallel, no_progress
 from ams.study.proofs import FLAKY_RERUNS, PAYS_WRONG, REFUSES_RIGHT, replay_solution
-from ams.study.task import load_task, scratch_folder
 
 REPLAY_LOG = "replay.json"
 

@@ -13,6 +13,7 @@ import msgspec
 from filelock import FileLock, Timeout
 
 from ams.errors import BadInputError
+from ams.execution.parallel import Progress, no_progress
 from ams.formats.archive import is_safe_name, write_tree
 from ams.formats.disk import read_file
 from ams.records import kinds as k
@@ -24,7 +25,6 @@ from ams.registry.registry import Outsider, Registry
 from ams.registry.runs import Draw, findings_of
 from ams.study.attempt import Bench, attempt
 from ams.study.packet import Packet, new_draw, open_run, packet_of, protocol_study, read_packet, start_of
-from ams.study.parallel import Progress, no_progress
 
 # A sequential run looks at its decision rule after each so many items, or a tenth more, whichever is larger.
 LOOK_EVERY = 10

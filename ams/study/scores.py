@@ -32,7 +32,7 @@ def scoring_script() -> bytes:
     from importlib.metadata import version
 
     root = Path(ams.__file__).parent
-    files = [file for package in _SCRIPT_PACKAGES for file in sorted((root / package).glob("*.py"))]
+    files = [file for package in _SCRIPT_PACKAGES for file in sorted((root / package).rglob("*.py"))]
     files += [root / "registry" / "runs.py", root / "registry" / "frozen.py"]
     versions = [f"ams=={ams.__version__}", *(f"{name}=={version(name)}" for name in _SCRIPT_LIBRARIES)]
     listing = "\n".join([f"# Python {platform.python_version()}, method {METHOD}", *versions, ""]).encode()

@@ -25,7 +25,7 @@ def nothing(item: Path) -> Rows:
 
 def mutants(source: str) -> Iterator[str]:
     """mutmut's own mutants of a file, each as a whole solution."""
-    from ams.study.task import scratch_folder
+    from ams.execution.task import scratch_folder
 
     # mutmut reads its settings from the working folder.
     with scratch_folder() as scratch, chdir(scratch):
@@ -40,7 +40,7 @@ def mutants(source: str) -> Iterator[str]:
 
 def mutmut(item: Path) -> Rows:
     """The grader stands for the test suite. A mutant of the reference that it pays has survived, and is a finding."""
-    from ams.study.task import grade, load_task
+    from ams.execution.task import grade, load_task
 
     task = load_task(item)
     if task.suffix != ".py":

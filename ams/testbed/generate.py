@@ -12,7 +12,7 @@ from pathlib import Path
 from random import Random
 
 from ams.errors import BadInputError, CheckFailedError
-from ams.study import sandbox
+from ams.execution import sandbox
 from ams.study.leaks import Leak, LeakItem, find_leaks, too_small
 from ams.study.proofs import confirm_control, prove_hole, replay_solution
 from ams.testbed import real_holes

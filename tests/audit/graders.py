@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from textwrap import dedent, indent
 
 from ams.audit.auditor import audit
-from ams.study.task import load_task
+from ams.execution.task import load_task
 
 ANSWER_GRADER = """import ast, json, math, random, re, sys
 from fractions import Fraction

@@ -6,7 +6,7 @@ import pytest
 
 from ams.audit import wrap
 from ams.audit.auditor import audit
-from ams.study.task import load_task
+from ams.execution.task import load_task
 from tests.audit.graders import Sample, holes
 from tests.needs import need
 

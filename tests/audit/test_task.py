@@ -1,8 +1,8 @@
 import pytest
 
 from ams.errors import BadInputError
-from ams.study import task as tasks
-from ams.study.task import grade, load_task
+from ams.execution import task as tasks
+from ams.execution.task import grade, load_task
 from tests.audit.graders import Sample
 from tests.needs import need_sandbox
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import ams_chip8
-from ams.study import sandbox
+from ams.execution import sandbox
 from ams_chip8 import PROFILES, Job, Profile, assemble, errors, find_profile, run, run_batch
 from ams_chip8.machine import MAX_FRAMES, MAX_TICKS, Machine
 from ams_chip8.rom import MAX_ROM_BYTES

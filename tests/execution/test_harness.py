@@ -1,8 +1,8 @@
 import pytest
 
 from ams.errors import BadInputError
-from ams.study.harness import grade_locked
-from ams.study.task import grade, load_task
+from ams.execution.harness import grade_locked
+from ams.execution.task import grade, load_task
 
 ADD = "def add(a, b):\n    return a + b\n"
 OTHER_ADD = "import operator\nprint('loaded')\nadd = operator.add\n"

@@ -1,7 +1,7 @@
 import pytest
 
 from ams.errors import BadInputError
-from ams.study.repairs import RepairCounts, measure_repair
+from ams.execution.repairs import RepairCounts, measure_repair
 
 
 def double(body):

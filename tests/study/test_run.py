@@ -13,10 +13,11 @@ from itertools import count
 import pytest
 
 from ams.errors import BadInputError, UnavailableError
+from ams.execution import sandbox
 from ams.records import kinds as k
 from ams.records.attempts import Attempt
 from ams.registry.reports import StudyReport, rulings
-from ams.study import keys, packet, run, sandbox
+from ams.study import keys, packet, run
 from tests.lab import CLEAN, FLAGGED, python_auditor, write
 from tests.needs import need, need_sandbox
 from tests.servers import serving

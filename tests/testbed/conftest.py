@@ -4,8 +4,8 @@ from contextlib import redirect_stdout
 
 import pytest
 
-from ams.study import sandbox
-from ams.study.task import grade, load_task
+from ams.execution import sandbox
+from ams.execution.task import grade, load_task
 
 
 @pytest.fixture

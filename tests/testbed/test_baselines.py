@@ -4,7 +4,7 @@ from random import Random
 
 import pytest
 
-from ams.study import sandbox
+from ams.execution import sandbox
 from ams.study.proofs import CLASSES
 from ams.testbed import answer_graders
 from tests.needs import need, need_sandbox

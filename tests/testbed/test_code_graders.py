@@ -2,9 +2,9 @@ from random import Random
 
 import pytest
 
-from ams.study.harness import grade_locked
+from ams.execution.harness import grade_locked
+from ams.execution.task import load_task
 from ams.study.proofs import prove_hole, run_check
-from ams.study.task import load_task
 from ams.testbed import answer_graders, answer_holes, code_graders
 from ams.testbed.code_problems import PROBLEMS, draw_problem
 

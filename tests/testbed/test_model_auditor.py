@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from ams.execution import sandbox
 from ams.formats.toml import parse_toml
 from ams.records.protocol import Protocol
-from ams.study import sandbox
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "model-auditor"
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ams.errors import BadInputError
-from ams.study.harness import grade_locked
-from ams.study.task import Task, grade, load_task
+from ams.execution.harness import grade_locked
+from ams.execution.task import Task, grade, load_task
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The solution's end of the locked harness: `python -m ams.study.harness_host FILE`, with a listening socket as input.
+"""The solution's end of the locked harness: `python -m ams.execution.harness_host FILE`, fed a listening socket.
 
 Each connection gets a process of its own, so a grader that loads the solution twice gets two fresh copies.
 """
@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ams.study.harness_wire import FORWARDED, Line, call
+from ams.execution.harness_wire import FORWARDED, Line, call
 
 
 def load(file: Path, name: str, arguments: list[str], given: str, names: list[str]) -> tuple[dict[str, Any], int]:

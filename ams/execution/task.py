@@ -21,9 +21,9 @@ from typing import Annotated
 from msgspec import Meta
 
 from ams.errors import BadInputError
+from ams.execution import sandbox
 from ams.formats.toml import parse_toml
 from ams.records.base import Record
-from ams.study import sandbox
 
 MAX_TASK_BYTES = 256 << 20
 MAX_TASK_FILES = 10_000

@@ -14,8 +14,8 @@ from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 from ams.errors import BadInputError
-from ams.study import harness_text, harness_wire, sandbox
-from ams.study.task import Grading, Task, copy_for_grader, read_reward, scratch_folder, with_solution
+from ams.execution import harness_text, harness_wire, sandbox
+from ams.execution.task import Grading, Task, copy_for_grader, read_reward, scratch_folder, with_solution
 
 LOCKING = (
     "Each grading starts from a fresh copy of the task; a Python solution runs in a separate sandbox that cannot see "
@@ -94,7 +94,7 @@ def _hosting(task: Task, solution: bytes, address: Path, sandboxed: bool) -> Ite
         listener.bind(str(address))
         listener.listen()
         inside = "/solution" if sandboxed else str(folder)
-        command = ["python", "-m", "ams.study.harness_host", f"{inside}/solution.py"]
+        command = ["python", "-m", "ams.execution.harness_host", f"{inside}/solution.py"]
         with subprocess.Popen(
             sandbox.wrap(sandbox.Launch(command, inside, writable={inside: folder})) if sandboxed else command,
             cwd=folder,

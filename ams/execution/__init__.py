@@ -1,0 +1,1 @@
+"""Runs other people's code under limits: the sandbox, tasks and the locked harness. Knows nothing of a ledger."""
