@@ -47,6 +47,8 @@ class Witness(Record, frozen=True):
 class Settings(Record, frozen=True):
     title: Text = ""
     url: Text = ""
+    contact: Text = ""
+    repository: Text = ""
     tool: Text = ""
     timeout: Annotated[float, Meta(gt=0, le=600)] = 10
     authorities: tuple[Authority, ...] = tuple(map(Authority, PINNED_AUTHORITIES))
