@@ -32,6 +32,11 @@ def error_rates(study: str) -> str:
     return of_study(study, "error-rates", "index.html")
 
 
+def findings(study: str) -> str:
+    """The page of a study of predictions that says what was found."""
+    return of_study(study, "findings", "index.html")
+
+
 def preregistration(study: str) -> str:
     return of_study(study, "preregistration", "index.html")
 

@@ -8,6 +8,7 @@ from uuid import UUID
 from ams.records.describe import describe
 from ams.registry.source import ENTRIES_PER_FILE
 from ams.site import addresses
+from ams.site.plans import plan_files
 from ams.site.standard import standard_files
 from ams.site.studies import StudyView
 from ams.site.view import File, SiteView
@@ -22,6 +23,7 @@ def site_files(site: SiteView) -> Iterator[File]:
     yield from _assets()
     studies = [StudyView(site, name) for name in reversed(site.state.studies)]
     for study in studies:
+        yield from plan_files(study)
         yield from study.files()
     auditors = [study for study in studies if study.protocol]
     home = site.render("home.html.j2", auditors=auditors, studies=studies, most=ON_FRONT_PAGE)

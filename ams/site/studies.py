@@ -11,7 +11,6 @@ from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.predictions import Exhibit, Prediction, Verdict
 from ams.records.scores import Rate
-from ams.registry.claims import NOT_SHOWN
 from ams.registry.reports import HOW, StudyReport, tier
 from ams.scoring.agreement import agreement, same_company
 from ams.scoring.display import counted
@@ -22,10 +21,7 @@ from ams.site.exhibits import render_exhibit
 from ams.site.items import ITEMS_PER_PAGE
 from ams.site.plots import Plot, Row
 from ams.site.scores import ScoreView
-from ams.site.timeline import timeline
 from ams.site.view import File, SiteView, in_pages
-
-MAX_SHOWN_DOCUMENT_BYTES = 20_000
 
 
 class Predicted(NamedTuple):
@@ -175,21 +171,9 @@ class StudyView:
             if entry.body.exhibit:
                 yield render_exhibit(self.site.ledger.read_json(entry.body.exhibit, Exhibit))
 
-    def shown_document(self, rule: Entry[k.Register]) -> str:
-        """A short rule in UTF-8 is shown as well as offered for download."""
-        if rule.body.form == "sealed":
-            return ""
-        data = self.site.ledger.read(rule.body.document)
-        text = data.decode("utf-8-sig", "replace") if len(data) <= MAX_SHOWN_DOCUMENT_BYTES else ""
-        return "" if "\ufffd" in text or "\0" in text else text
-
     def files(self) -> Iterator[File]:
         site, name = self.site, self.name
         values = {"view": self, "study": self.study, "report": self.report, "kinds": k, "how": HOW}
-        own = {"not_shown": NOT_SHOWN, "timeline": timeline(site, self.study, self.cases)}
-        yield site.page(
-            addresses.preregistration(name), f"{name}: preregistration", "preregistration.md.j2", **values, **own
-        )
         if protocol := self.protocol:
             grades = [entry.body for entry in self.grades]
             values |= {"agreement": agreement(grades), "same_company": same_company(protocol.models, grades)}
