@@ -9,10 +9,12 @@ from ams.cli.options import Out, Reason
 from ams.cli.output import next_step, say, warn
 
 if TYPE_CHECKING:
-    from ams.records.kinds import Cosign, Withdraw
     from ams.registry.registry import Registry
 
 app = typer.Typer()
+Organisation = Annotated[
+    str, typer.Option("--organisation", "--organization", metavar="TEXT", help="Whom you sign for. It is only a claim.")
+]
 
 
 def _done(context: typer.Context, registry: "Registry", out: Path | None) -> None:
@@ -20,32 +22,27 @@ def _done(context: typer.Context, registry: "Registry", out: Path | None) -> Non
 
     if out:
         say(f"Signed as {registry.recorded[0].fingerprint}")
-        next_step("send it by mail, or by a pull request that adds it to statements/.")
     else:
         next_step(f"`{command(context, 'site build')}` to show it.")
-
-
-def _sign_about(context: typer.Context, kind: "type[Cosign | Withdraw]", entry: str, out: Path | None) -> None:
-    from ams.cli.context import open_registry
-    from ams.registry.comments import target
-
-    with open_registry(context, out) as registry:
-        registry.record(kind(target(registry, entry)))
-    _done(context, registry, out)
 
 
 @app.command()
 def comment(
     context: typer.Context,
     on: Annotated[
-        str, typer.Option(metavar="TOPIC", help="standard, requirement-1 to requirement-10, a study or an entry.")
+        str,
+        typer.Option(
+            metavar="TOPIC",
+            help="standard, requirement-1 to requirement-10, a study or an entry. On a comment's entry, it is a reply.",
+        ),
     ],
     name: Annotated[str, typer.Option(help="The name to show. It is only a claim.")],
     text_file: Annotated[Path | None, typer.Option(metavar="FILE", help="The comment, as plain text.")] = None,
     text: Annotated[str | None, typer.Option(help="The comment itself, in place of a file.")] = None,
+    organisation: Organisation = "",
     out: Out = None,
 ) -> None:
-    """Sign a comment on the standard, a requirement, a protocol or a result."""
+    """Sign a comment on the standard, a requirement, a plan or a result, or a reply to a comment."""
     from ams.cli.context import open_registry
     from ams.errors import BadInputError
     from ams.registry.comments import read_prose, sign_comment, topic
@@ -54,20 +51,25 @@ def comment(
         raise BadInputError("the comment", "it needs its words, once", "Give either --text-file or --text.")
     words = read_prose(text_file) if text_file else text or ""
     with open_registry(context, out) as registry:
-        sign_comment(registry, topic(registry, on), name, words)
+        sign_comment(registry, topic(registry, on), name, words, organisation)
     _done(context, registry, out)
 
 
 @app.command()
 def cosign(
     context: typer.Context,
-    entry: Annotated[str, typer.Argument(help="A comment's entry, a version's, or `standard` for the latest.")],
+    entry: Annotated[str, typer.Argument(help="A study, `standard`, `restatement`, or the entry of a comment.")],
+    name: Annotated[str, typer.Option(help="The name to show, for good. It is only a claim.")] = "",
+    organisation: Organisation = "",
     out: Out = None,
 ) -> None:
-    """Co-sign a comment or a version of the standard."""
-    from ams.records.kinds import Cosign
+    """Approve a study's plan as one of its authors, or co-sign the standard or a comment."""
+    from ams.cli.context import open_registry
+    from ams.registry.comments import sign_cosignature
 
-    _sign_about(context, Cosign, entry, out)
+    with open_registry(context, out) as registry:
+        sign_cosignature(registry, entry, name, organisation)
+    _done(context, registry, out)
 
 
 @app.command()
@@ -77,9 +79,12 @@ def withdraw(
     out: Out = None,
 ) -> None:
     """Take back your own comment or co-signature. It stays in the ledger, marked as withdrawn."""
-    from ams.records.kinds import Withdraw
+    from ams.cli.context import open_registry
+    from ams.registry.comments import sign_withdrawal
 
-    _sign_about(context, Withdraw, entry, out)
+    with open_registry(context, out) as registry:
+        sign_withdrawal(registry, entry)
+    _done(context, registry, out)
 
 
 @app.command()

@@ -38,10 +38,10 @@ def standard(state: State, entry: Entry[k.Standard]) -> None:
 
 def comment(state: State, entry: Entry[k.Comment]) -> None:
     body = entry.body
-    if not body.on.startswith(("standard", "requirement-")):
+    if not body.on.startswith(("standard", "requirement-")) and body.on not in state.comments:
         subject = state.entries.get(body.on)
         if subject is None or not isinstance(subject.body, k.StudyBody | k.Standard):
-            raise FormatError("it is on something that is no rule, result or version of the standard")
+            raise FormatError("it is on something that is no plan, result, comment or version of the standard")
     if body.words in state.words:
         raise FormatError("an earlier comment has the same file of words")
     state.comments[entry.id] = (entry.fingerprint, body.words)
@@ -58,13 +58,19 @@ def _last_move(state: State, entry: Entry[k.Cosign] | Entry[k.Withdraw]) -> int:
 
 def cosign(state: State, entry: Entry[k.Cosign]) -> None:
     target = entry.body.target
-    if target in state.comments:
+    if entry.body.restatement:
+        if target in state.entries or target in state.comments:
+            raise FormatError("it co-signs an entry as if that were the restatement")
+    elif target in state.comments:
         if target in state.withdrawn or target in state.removed:
             raise FormatError("the comment was withdrawn or removed")
         if state.comments[target][0] == entry.fingerprint:
             raise FormatError("an author does not co-sign their own comment")
+    elif target in state.entries and isinstance(state.entries[target].body, k.Register):
+        if not entry.body.name.strip():
+            raise FormatError("a co-signature of a plan gives the author's name")
     elif target not in state.standards:
-        raise FormatError("it co-signs something that is no comment and no version of the standard")
+        raise FormatError("it co-signs something that is no comment, no plan and no version of the standard")
     if (position := _last_move(state, entry)) > 0:
         raise FormatError(f"this identity co-signed it at entry {position}")
     state.cosigned.setdefault(entry.fingerprint, {})[target] = entry.index

@@ -1,11 +1,9 @@
-"""Comments and co-signatures: signing them, and reading the discussion back from a ledger."""
+"""Sign comments, co-signatures and withdrawals."""
 
 import re
 import secrets
-from collections import defaultdict
-from dataclasses import dataclass, field
+import unicodedata
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
@@ -14,14 +12,16 @@ from ams.formats.disk import read_file
 from ams.formats.text import as_utf8
 from ams.records import kinds as k
 from ams.records.entry import Entry
+from ams.registry.discussion import Discussion as Discussion
+from ams.registry.discussion import Thread as Thread
 from ams.registry.home import file_hash
 from ams.registry.ledger import WholeLedger
 from ams.registry.registry import Registry, read_whole
 from ams.registry.settings import public_identity
-from ams.tlog.identity import fingerprint
+from ams.registry.standard import restatement_hash
 
 MAX_TEXT_BYTES = 256 << 10
-MAX_NAME_CHARACTERS, MAX_COMMENT_CHARACTERS = 100, 20_000
+MAX_NAME_CHARACTERS, MAX_ORGANISATION_CHARACTERS, MAX_COMMENT_CHARACTERS = 100, 300, 20_000
 TOPICS = ("standard", *(f"requirement-{number}" for number in range(1, 11)))
 
 
@@ -49,23 +49,64 @@ def topic(registry: Registry, on: str) -> str:
         raise BadInputError(on, error.cause, remedy) from None
 
 
-def sign_comment(registry: Registry, on: str, name: str, text: str) -> Entry[k.Comment]:
-    name, text = name.strip(), text.lstrip("\n").rstrip()
-    for what, given, limit in ("--name", name, MAX_NAME_CHARACTERS), ("the comment", text, MAX_COMMENT_CHARACTERS):
-        if not given.strip() or len(given) > limit:
-            raise BadInputError(what, f"it has {len(given.strip()):,} characters", f"Give 1 to {limit:,}.")
-    words = msgspec.json.encode(k.Words(name, text, secrets.token_hex(32)))
-    return registry.record(k.Comment(on, file_hash(words)), [words])
+def _within(what: str, given: str, least: int, most: int) -> str:
+    if len(given.strip()) < least or len(given) > most:
+        raise BadInputError(what, f"it has {len(given.strip()):,} characters", f"Give {least} to {most:,}.")
+    return given
+
+
+def sign_comment(registry: Registry, on: str, name: str, text: str, organisation: str = "") -> Entry[k.Comment]:
+    """site/assets/sign.js makes the same bytes in a browser."""
+    words = k.Words(
+        _within("--name", name.strip(), 1, MAX_NAME_CHARACTERS),
+        _within("the comment", re.sub(r"\r\n?", "\n", text).lstrip("\n").rstrip(), 1, MAX_COMMENT_CHARACTERS),
+        secrets.token_hex(32),
+        _within("--organisation", organisation.strip(), 0, MAX_ORGANISATION_CHARACTERS),
+    )
+    data = msgspec.json.encode(words)
+    return registry.record(k.Comment(on, file_hash(data)), [data])
 
 
 def target(registry: Registry, reference: str) -> str:
-    """What to co-sign or withdraw. A co-signature stands for the thing that it co-signs."""
-    if reference != "standard":
-        entry = find(registry, reference)
-        return entry.body.target if isinstance(entry.body, k.Cosign) else entry.id
-    if not registry.state.standards:
-        raise BadInputError(reference, "this registry has published no official text", "Co-sign a comment instead.")
-    return registry.state.standards[-1]
+    """What to co-sign or withdraw. A study stands for its latest plan, and a co-signature for what it co-signs."""
+    state = registry.state
+    if reference == "standard" and state.standards:
+        return state.standards[-1]
+    if reference in ("standard", "restatement"):
+        return restatement_hash()
+    if reference in state.studies:
+        return state.study(reference).rule.id
+    entry = find(registry, reference)
+    return entry.body.target if isinstance(entry.body, k.Cosign) else entry.id
+
+
+def sign_cosignature(registry: Registry, reference: str, name: str = "", organisation: str = "") -> Entry[k.Cosign]:
+    signed = target(registry, reference)
+    name = _within("--name", name.strip(), 0, MAX_NAME_CHARACTERS)
+    organisation = _within("--organisation", organisation.strip(), 0, MAX_ORGANISATION_CHARACTERS)
+    if (plan := registry.state.entries.get(signed)) and isinstance(plan.body, k.Register):
+        listed = [author.name for author in plan.body.authors]
+        if not name or (listed and not any(same_name(name, each) for each in listed)):
+            remedy = f"Give --name as the plan lists it: {'; '.join(listed[:20])}." if listed else "Give --name."
+            raise BadInputError(reference, "a plan is co-signed under the name of one of its authors", remedy)
+    return registry.record(k.Cosign(signed, name, organisation, signed == restatement_hash()))
+
+
+def sign_withdrawal(registry: Registry, reference: str) -> Entry[k.Withdraw]:
+    """A study, or the standard, stands for the latest version of it that this identity has co-signed."""
+    state, versions = registry.state, [target(registry, reference)]
+    if reference == "standard":
+        versions = [restatement_hash(), *state.standards]
+    elif reference in state.studies:
+        versions = [plan.id for plan in state.study(reference).rules]
+    with registry.batch() as batch:
+        own = state.cosigned.get(batch.author.public.fingerprint, {})
+        return batch.add(k.Withdraw(next((each for each in versions[::-1] if own.get(each, 0) > 0), versions[-1])))
+
+
+def same_name(one: str, other: str) -> bool:
+    first, second = (unicodedata.normalize("NFKC", name).casefold().split() for name in (one, other))
+    return first == second
 
 
 def record_match(registry: Registry, signer: str, url: str) -> Entry[k.Match]:
@@ -84,70 +125,3 @@ def record_match(registry: Registry, signer: str, url: str) -> Entry[k.Match]:
     if identity.openssh.encode().split() not in (line.split()[:2] for line in listing.splitlines()):
         raise CheckFailedError(url, f"it does not list the key {identity.fingerprint}", "Nothing was recorded.")
     return registry.record(match)
-
-
-@dataclass
-class Signer:
-    """`name` is the one on this identity's latest standing comment, and is only ever a claim."""
-
-    fingerprint: str
-    name: str = ""
-    matches: list[Entry[k.Match]] = field(default_factory=list)
-    revoked: int | None = None
-
-
-@dataclass
-class Cosignature:
-    entry: Entry[k.Cosign]
-    signer: Signer
-    withdrawn: Entry[k.Withdraw] | None = None
-
-
-@dataclass
-class Thread:
-    """A comment and what became of it. `words` is None once it is removed."""
-
-    entry: Entry[k.Comment]
-    signer: Signer
-    words: k.Words | None
-    withdrawn: Entry[k.Withdraw] | None = None
-    removed: Entry[k.Remove] | None = None
-    prompted: list[Entry[k.Standard]] = field(default_factory=list)
-
-
-class Discussion:
-    def __init__(self, ledger: WholeLedger) -> None:
-        self._ledger = ledger
-        self._signers: dict[str, Signer] = {}
-        self.threads: dict[str, Thread] = {}
-        self.on: dict[str, list[Thread]] = defaultdict(list)
-        # Target -> fingerprint -> that identity's latest co-signature of it.
-        self.cosignatures: dict[str, dict[str, Cosignature]] = defaultdict(dict)
-        for entry in ledger.entries:
-            self._read(entry)
-        for thread in self.threads.values():
-            if thread.words and not thread.withdrawn:
-                thread.signer.name = thread.words.name
-
-    def _signer(self, vkey: str) -> Signer:
-        known = fingerprint(vkey)
-        return self._signers.setdefault(known, Signer(known, revoked=self._ledger.state.revoked.get(known)))
-
-    def _read(self, entry: Entry[Any]) -> None:
-        body = entry.body
-        if isinstance(body, k.Comment):
-            gone = entry.id in self._ledger.state.removed
-            words = None if gone else self._ledger.read_json(body.words, k.Words)
-            self.threads[entry.id] = Thread(entry, self._signer(entry.author), words)
-            self.on[body.on].append(self.threads[entry.id])
-        elif isinstance(body, k.Cosign):
-            self.cosignatures[body.target][entry.fingerprint] = Cosignature(entry, self._signer(entry.author))
-        elif isinstance(body, k.Withdraw):
-            (self.cosignatures[body.target].get(entry.fingerprint) or self.threads[body.target]).withdrawn = entry
-        elif isinstance(body, k.Remove):
-            self.threads[body.comment].removed = entry
-        elif isinstance(body, k.Match):
-            self._signer(body.identity).matches.append(entry)
-        elif isinstance(body, k.Standard):
-            for comment in dict.fromkeys(body.prompted_by):
-                self.threads[comment].prompted.append(entry)

@@ -1,7 +1,9 @@
-"""The publisher's official text of the standard, version by version."""
+"""The publisher's official text of the standard, version by version, and the restatement that comes with ams."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cache
+from importlib.resources import files
 
 import msgspec
 
@@ -12,6 +14,16 @@ from ams.records.kinds import Standard, Version
 from ams.records.state import State
 from ams.registry.home import file_hash
 from ams.registry.registry import Registry
+
+
+@cache
+def restatement() -> str:
+    return (files("ams.registry") / "restatement.md").read_text("utf-8")
+
+
+def restatement_hash() -> str:
+    """What a co-signature of the restatement names, so that it never comes to stand under other words."""
+    return file_hash(restatement().encode())
 
 
 @dataclass

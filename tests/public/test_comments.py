@@ -11,7 +11,8 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from ams.errors import BadInputError, CheckFailedError, UnavailableError
 from ams.registry import comments
-from ams.registry.comments import Discussion, read_prose, record_match, sign_comment
+from ams.registry.comments import read_prose, record_match, sign_comment
+from ams.registry.discussion import Discussion
 from ams.registry.identities import Keyring
 from ams.registry.registry import Publisher
 from ams.site.build import build_site
@@ -67,12 +68,12 @@ def test_removal_leaves_a_reason_and_a_ledger_that_verifies(lab):
     ("words", "cause"),
     [
         (("comment", "--on", "requirement-11", "--name", "N", "--text", "T"), "requirement-1 to requirement-10"),
-        (("comment", "--on", "0", "--name", "N", "--text", "T"), "no rule, result or version"),
+        (("comment", "--on", "0", "--name", "N", "--text", "T"), "no plan, result, comment or version"),
         (("comment", "--on", "standard", "--name", " ", "--text", "T"), "0 characters"),
         (("comment", "--on", "standard", "--name", "N" * 101, "--text", "T"), "101 characters"),
         (("comment", "--on", "standard", "--name", "N", "--text", "T" * 20_001), "20,001 characters"),
         (("comment", "--on", "standard", "--name", "N"), "--text-file"),
-        (("cosign", "standard"), "no official text"),
+        (("cosign", "standard", "--organisation", "O" * 301), "301 characters"),
         (("cosign", "0"), "no comment"),
         (("withdraw", "0"), "no such comment"),
         (("remove", "0", "--reason", "R"), "names no comment"),

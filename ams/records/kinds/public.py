@@ -7,6 +7,7 @@ from msgspec import Meta
 
 from ams.records.base import Hash, Line, Record, Text
 from ams.records.kinds.base import Body, Moment, Reason, Vkey
+from ams.records.kinds.registrations import Name, Organisation
 
 Version = Annotated[str, Meta(pattern=r"^(0|[1-9][0-9]{0,3})\.(0|[1-9][0-9]{0,3})$(?!\n)")]
 
@@ -52,7 +53,10 @@ class Standard(Body, frozen=True):
 
 
 class Comment(Body, frozen=True):
-    """`on` is "standard", "requirement-1" to "requirement-10", or an entry. `words` is the only removable file."""
+    """`on` is "standard", "requirement-1" to "requirement-10", or an entry; on a comment, it is a reply.
+
+    `words` is the only removable file.
+    """
 
     on: Annotated[str, Meta(pattern=r"^(standard|requirement-([1-9]|10)|[0-9a-f]{64})$(?!\n)")]
     words: Hash
@@ -61,13 +65,19 @@ class Comment(Body, frozen=True):
 class Words(Record, frozen=True):
     """A comment's file. The salt keeps removed words from being guessed back from their hash."""
 
-    name: Annotated[str, Meta(pattern=r"\S", max_length=100)]
+    name: Name
     text: Annotated[str, Meta(pattern=r"\S", max_length=20_000)]
     salt: Hash
+    organisation: Organisation = ""
 
 
 class Cosign(Body, frozen=True):
+    """`target` is a comment, a version of the standard or of a plan, or with `restatement` the hash of its wording."""
+
     target: Hash
+    name: Annotated[str, Meta(max_length=100)] = ""
+    organisation: Organisation = ""
+    restatement: bool = False
 
 
 class Withdraw(Body, frozen=True):
