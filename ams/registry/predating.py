@@ -1,11 +1,18 @@
-"""What a proof that a stranger was handed shows, be it a proof file or a whole preregistration in a zip archive."""
+"""Make and judge what a stranger is handed as proof, be it a proof file or a whole preregistration in a zip archive."""
 
 from pathlib import Path
 
+from ams.records import kinds as k
+from ams.records.entry import Entry
 from ams.registry.claims import Claims, judge_claims
-from ams.registry.proof_archives import is_proof_archive, read_proof_archive
-from ams.registry.proof_files import Pair, is_proof_file, read_proof_file
+from ams.registry.proof_archives import is_proof_archive, proof_archive, read_proof_archive
+from ams.registry.proof_files import Pair, is_proof_file, proof_bytes, read_proof_file
+from ams.registry.verify import Verified
 from ams.tlog.trust import Trust
+
+
+def proof_for(path: Path, verified: Verified, plan: Entry[k.Register], result: Entry[k.StudyBody] | None) -> bytes:
+    return (proof_archive if path.suffix.lower() == ".zip" else proof_bytes)(verified, plan, result)
 
 
 def is_proof(path: Path) -> bool:
