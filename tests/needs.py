@@ -11,4 +11,12 @@ def need(present, what):
 
 
 def need_sandbox():
-    need(sandbox.problem() is None, "a working bubblewrap")
+    need(sandbox.problem() is None, "a working sandbox")
+
+
+def use_back_end(monkeypatch, name):
+    monkeypatch.setenv("AMS_SANDBOX", name)
+    need(sandbox.problem() is None, f"a working {name}")
+
+
+BACK_ENDS = ["bubblewrap", pytest.param("podman", marks=pytest.mark.slow)]

@@ -1,26 +1,25 @@
 """The locked harness of AMS-1 requirement 5: a solution cannot touch the tests, their settings or the result."""
 
 import ast
-import os
 import re
 import shutil
-import signal
-import socket
 import subprocess
 import symtable
 import unicodedata
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
-from ams.errors import BadInputError
+from ams.errors import BadInputError, UnavailableError
 from ams.execution import harness_text, harness_wire, sandbox
+from ams.execution.harness_host import READY
 from ams.execution.task import Grading, Task, copy_for_grader, read_reward, scratch_folder, with_solution
 
 LOCKING = (
     "Each grading starts from a fresh copy of the task; a Python solution runs in a separate sandbox that cannot see "
     "the task, reached through a stub that carries only plain data, and a text solution is never run as code."
 )
+_LINE = "/line"
 _OTHER_PROGRAMS = (".sh", ".bash", ".js", ".mjs", ".ts", ".rb", ".pl", ".lua", ".c", ".cpp", ".rs", ".go", ".java")
 
 
@@ -32,17 +31,19 @@ def grade_locked(task: Task, solution: bytes, *, sandboxed: bool = True) -> Grad
     sandboxed = sandboxed and not sandbox.already_inside()
     if sandboxed:
         sandbox.require()
-    with scratch_folder() as scratch:
-        root = "/grading" if sandboxed else str(scratch)
+    with scratch_folder() as scratch, scratch_folder() as sockets:
+        root, line = ("/grading", _LINE) if sandboxed else (str(scratch), str(sockets))
         copy_for_grader(task.folder, scratch / "task")
         (scratch / "answer").mkdir()
         answer = f"answer/solution{task.suffix}"
         python = task.suffix == ".py"
-        (scratch / answer).write_bytes(_stub(task, f"{root}/line") if python else solution)
+        (scratch / answer).write_bytes(_stub(task, f"{line}/socket") if python else solution)
         env = {} if python else {"PYTHONPATH": f"{root}/{_guard_text(scratch, solution)}"}
         command = with_solution(task.command, f"{root}/{answer}")
-        launch = sandbox.Launch(command, f"{root}/task", writable={root: scratch}, env=env, timeout=task.timeout)
-        with _hosting(task, solution, scratch / "line", sandboxed) if python else nullcontext():
+        launch = sandbox.Launch(
+            command, f"{root}/task", {line: sockets}, {root: scratch}, env=env, timeout=task.timeout
+        )
+        with _hosting(task, solution, sockets, sandboxed) if python else nullcontext():
             return read_reward(sandbox.execute(launch, sandboxed=sandboxed), task.threshold)
 
 
@@ -83,30 +84,20 @@ def _stub(task: Task, address: str) -> bytes:
 
 
 @contextmanager
-def _hosting(task: Task, solution: bytes, address: Path, sandboxed: bool) -> Iterator[None]:
+def _hosting(task: Task, solution: bytes, sockets: Path, sandboxed: bool) -> Iterator[None]:
     """Keep the real solution running, with only those modules of the task that the reference itself imports."""
-    with scratch_folder() as folder, socket.socket(socket.AF_UNIX) as listener:
+    with scratch_folder() as folder:
         for node in _imports(_parse_reference(task)):
             for name in [node.module] if isinstance(node, ast.ImportFrom) else [alias.name for alias in node.names]:
                 if (helper := task.folder / f"{name}.py").is_file():
                     shutil.copy(helper, folder)
         (folder / "solution.py").write_bytes(solution)
-        listener.bind(str(address))
-        listener.listen()
-        inside = "/solution" if sandboxed else str(folder)
-        command = ["python", "-m", "ams.execution.harness_host", f"{inside}/solution.py"]
-        with subprocess.Popen(
-            sandbox.wrap(sandbox.Launch(command, inside, writable={inside: folder})) if sandboxed else command,
-            cwd=folder,
-            env=sandbox.environment({}),
-            stdin=listener.fileno(),
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        ) as host:
-            listener.close()
-            try:
-                yield
-            finally:
-                with suppress(ProcessLookupError):
-                    os.killpg(host.pid, signal.SIGKILL)
+        inside, line = ("/solution", _LINE) if sandboxed else (str(folder), str(sockets))
+        command = ["python", "-m", "ams.execution.harness_host", f"{inside}/solution.py", f"{line}/socket"]
+        launch = sandbox.Launch(command, inside, writable={inside: folder, line: sockets})
+        with sandbox.start(launch, sandboxed=sandboxed, stderr=subprocess.STDOUT) as host:
+            assert host.process.stdout
+            if (said := host.process.stdout.readline()) != READY:
+                cause = f"the solution's side did not start ({said.decode(errors='replace').strip()})"
+                raise UnavailableError("the locked harness", cause, "Mend that, and try again.")
+            yield

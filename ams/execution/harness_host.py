@@ -1,4 +1,4 @@
-"""The solution's end of the locked harness: `python -m ams.execution.harness_host FILE`, fed a listening socket.
+"""The solution's end of the locked harness: `python -m ams.execution.harness_host FILE SOCKET`.
 
 Each connection gets a process of its own, so a grader that loads the solution twice gets two fresh copies.
 """
@@ -15,6 +15,8 @@ from pathlib import Path
 from typing import Any
 
 from ams.execution.harness_wire import FORWARDED, Line, call
+
+READY = b"listening\n"
 
 
 def load(file: Path, name: str, arguments: list[str], given: str, names: list[str]) -> tuple[dict[str, Any], int]:
@@ -70,7 +72,12 @@ def attend(connection: socket.socket, file: Path) -> None:
 def main() -> None:
     file = Path(sys.argv[1])
     sys.path.insert(0, str(file.parent))
-    listener = socket.socket(fileno=os.dup(0))
+    listener = socket.socket(socket.AF_UNIX)
+    listener.bind(sys.argv[2])
+    listener.listen()
+    os.write(1, READY)
+    for stream in 1, 2:  # Nobody reads them from here on.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream)
     while True:
         connection, _ = listener.accept()
         if not os.fork():

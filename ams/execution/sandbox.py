@@ -1,176 +1,183 @@
-"""Run one command under limits, inside bubblewrap unless told otherwise."""
+"""Run one command under limits: in bubblewrap where that works, and otherwise in a container.
 
-import atexit
+AMS_SANDBOX   bubblewrap, podman or docker, to use no other
+AMS_IMAGE     an image with a Python, for a machine whose own programs no container can run, such as a Mac
+"""
+
 import io
 import os
 import selectors
-import shutil
-import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
-from typing import IO, Literal
+from typing import IO
 
-from ams.errors import UnavailableError
+from ams.errors import BadInputError, UnavailableError
+from ams.execution import bubblewrap, container
+from ams.execution.confined import Confined, Stream, is_over_disk
+from ams.execution.launch import INSIDE, MARKER, OUTPUT_LIMIT, Ending, Execution, Launch
+from ams.execution.view import LIBRARY, environment
+from ams.records.protocol import Limits
 
-INSIDE = "AMS_IN_SANDBOX"
-OUTPUT_LIMIT = 1 << 20
+__all__ = [
+    "INSIDE", "LIBRARY", "OUTPUT_LIMIT", "Confined", "Ending", "Execution", "Launch", "Limits", "already_inside",
+    "back_end", "default_image", "environment", "execute", "problem", "remedy", "require", "start", "wrap",
+]  # fmt: skip
+
 STDERR_KEPT = 1 << 14
-SCRATCH_LIMIT = 1 << 30
-_SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib32", "/lib64", "/etc/alternatives", "/etc/ld.so.cache")
-_NETWORK = ("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/ssl/certs", "/etc/pki/tls/certs")
-_REMEDY = "Install bubblewrap (such as `apt-get install bubblewrap`) and allow unprivileged user namespaces."
-
-Ending = Literal["exited", "timeout", "too-much-output"]
-_running: set[int] = set()
-
-
-@dataclass(frozen=True)
-class Launch:
-    """`shown` and `writable` map a path inside the sandbox to a path on this machine; `cwd` is an inside path."""
-
-    command: Sequence[str]
-    cwd: str
-    shown: Mapping[str, Path] = field(default_factory=dict)
-    writable: Mapping[str, Path] = field(default_factory=dict)
-    hidden: Sequence[Path] = ()
-    env: Mapping[str, str] = field(default_factory=dict)
-    network: bool = False
-    timeout: float = 30
-    output_limit: int = OUTPUT_LIMIT
-
-
-@dataclass(frozen=True)
-class Execution:
-    ending: Ending
-    exit_code: int
-    stdout: bytes
-    stderr: bytes
+BUBBLEWRAP = "bubblewrap"
+# A wait that takes much longer than it was asked to means that ams was suspended.
+_TICK, _LONGEST_TICK = 0.2, 0.5
 
 
 def already_inside() -> bool:
     """Whether ams itself was started in one of its sandboxes. The variable alone could be left over in a shell."""
-    return INSIDE in os.environ and Path("/.ams-sandbox").exists()
+    return INSIDE in os.environ and Path(MARKER).exists()
+
+
+def default_image() -> str | None:
+    return os.environ.get("AMS_IMAGE") or None
+
+
+def _candidates(image: str | None) -> tuple[str, ...]:
+    known = (BUBBLEWRAP, *container.ENGINES)
+    if (chosen := os.environ.get("AMS_SANDBOX")) and chosen not in known:
+        raise BadInputError("AMS_SANDBOX", f"{chosen!r} is no sandbox", f"Set it to one of {', '.join(known)}.")
+    if chosen in container.ENGINES:
+        return (chosen,)
+    return container.ENGINES if image else (chosen,) if chosen else known
 
 
 @cache
-def problem() -> str | None:
+def _problem_of(name: str, image: str | None) -> str | None:
+    if name == BUBBLEWRAP:
+        return bubblewrap.problem()
+    if isinstance(engine := container.find_engine(name), str):
+        return engine
+    if not image and sys.platform != "linux":
+        return f"{name} cannot run this machine's programs, and AMS_IMAGE names no image with a Python"
+    try:
+        container.find_image(engine, image)
+    except UnavailableError as error:
+        return f"{error.where}: {error.cause}"
+    if image:  # It may hold nothing that could be tried.
+        return None
+    said = engine.ask(*container.line(engine, Launch(["true"], "/"))[1:])
+    return f"{name} does not start ({said.stderr.decode(errors='replace').strip()})" if said.returncode else None
+
+
+def back_end(image: str | None = None) -> str | None:
+    """The first of bubblewrap, podman and docker that can run here, if any can."""
+    image = image or default_image()
+    return next((name for name in _candidates(image) if not _problem_of(name, image)), None)
+
+
+def problem(image: str | None = None) -> str | None:
     """Why no sandbox can start here, or None if one can."""
-    if not shutil.which("bwrap"):
-        return "bubblewrap is not installed"
-    trial = subprocess.run(wrap(Launch(["true"], "/")), env=environment({}), capture_output=True, check=False)
-    return f"bubblewrap does not start ({trial.stderr.decode(errors='replace').strip()})" if trial.returncode else None
+    image = image or default_image()
+    return None if back_end(image) else "; ".join(_problem_of(name, image) or "" for name in _candidates(image))
 
 
-def require() -> None:
-    if cause := problem():
-        raise UnavailableError("the sandbox", cause, _REMEDY)
+def remedy(image: str | None = None) -> str:
+    if image or default_image():
+        return "Install Podman or Docker, start it, and pull or load the image."
+    if sys.platform != "linux":
+        return "Install Podman or Docker, start it, and set AMS_IMAGE to an image with Python 3.11 or later."
+    return f"{bubblewrap.remedy()}, or install Podman or Docker."
 
 
-def environment(extra: Mapping[str, str]) -> dict[str, str]:
-    """A clean environment in which `python` is the interpreter that runs ams."""
-    path = f"{Path(sys.executable).parent}:/usr/local/bin:/usr/bin:/bin"
-    return {"PATH": path, "HOME": "/tmp", "LANG": "C.UTF-8", "PYTHONDONTWRITEBYTECODE": "1", **extra}
+def require(image: str | None = None) -> None:
+    if cause := problem(image) if image else problem():
+        raise UnavailableError("the sandbox", cause, remedy(image))
 
 
-@cache
-def _always_shown() -> tuple[str, ...]:
-    # An editable install keeps our two packages outside the interpreter's prefixes.
-    specs = filter(None, map(find_spec, ("ams", "ams_chip8")))
-    packages = [str(Path(spec.origin).parent) for spec in specs if spec.origin]
-    shown = [path for path in _SYSTEM if Path(path).exists()]
-    for path in sorted({sys.prefix, sys.base_prefix, os.path.realpath(sys.base_prefix), *packages} - {"/"}):
-        if not any(Path(path).is_relative_to(outer) for outer in shown):
-            shown.append(path)
-    return tuple(shown)
-
-
-@cache
-def _size_limit() -> tuple[str, ...]:
-    """Bubblewrap has --size from version 0.7, and not when it is setuid."""
-    limit = "--size", str(SCRATCH_LIMIT)
-    trial = ["bwrap", "--ro-bind", "/", "/", *limit, "--tmpfs", "/tmp", "true"]
-    return () if subprocess.run(trial, capture_output=True, check=False).returncode else limit
+def _placed(launch: Launch) -> tuple[Launch, container.Engine | None]:
+    """The launch with its image settled, and its engine unless bubblewrap is to run it."""
+    launch = replace(launch, image=image) if (image := launch.image or default_image()) else launch
+    if launch.python and image:
+        cause = "a Python of this machine cannot run in a container image"
+        raise BadInputError(launch.python, cause, "Put the packages in the image, or unset AMS_IMAGE.")
+    require(image)
+    engine = None if (name := back_end(image)) == BUBBLEWRAP else container.find_engine(name)
+    assert not isinstance(engine, str)
+    return launch, engine
 
 
 def wrap(launch: Launch) -> list[str]:
-    """The bubblewrap command line for a launch."""
-    line = [shutil.which("bwrap") or "bwrap", "--unshare-all", "--die-with-parent", "--new-session"]
-    line += ["--cap-drop", "ALL", "--hostname", "sandbox", "--setenv", INSIDE, "1", "--dir", "/.ams-sandbox"]
-    line += ["--proc", "/proc", "--dev", "/dev", *_size_limit(), "--tmpfs", "/tmp"]
-    for path in _always_shown():
-        line += ["--ro-bind", path, path]
-    for private in map(os.path.realpath, launch.hidden):
-        if any(private.startswith(path + "/") for path in _always_shown()) and Path(private).is_dir():
-            line += ["--tmpfs", private]
-    if launch.network:
-        line.append("--share-net")
-        for path in _NETWORK:
-            line += ["--ro-bind-try", path, path]
-    for flag, mounts in (("--bind", launch.writable), ("--ro-bind", launch.shown)):
-        for inside, outside in mounts.items():
-            line += [flag, str(outside), inside]
-    return [*line, "--remount-ro", "/", "--chdir", launch.cwd, "--", *launch.command]
+    """The bare command line of a launch. Use `start` to have its limits kept, and all of it ended."""
+    launch, engine = _placed(launch)
+    return container.line(engine, launch, ["--interactive"]) if engine else bubblewrap.line(launch)
+
+
+def start(
+    launch: Launch,
+    *,
+    sandboxed: bool = True,
+    stdin: Stream = subprocess.DEVNULL,
+    stdout: Stream = subprocess.PIPE,
+    stderr: Stream = subprocess.PIPE,
+) -> Confined:
+    """Start a command, which the caller talks to, times and closes. With no sandbox, give paths on this machine."""
+    streams = stdin, stdout, stderr
+    if not sandboxed:
+        env = environment({**({INSIDE: "1"} if already_inside() else {}), **launch.env}, launch.python)
+        return Confined(launch, launch.command, env, streams, cwd=launch.cwd)
+    launch, engine = _placed(launch)
+    return container.Container(engine, launch, streams) if engine else bubblewrap.Bubblewrap(launch, streams)
 
 
 def execute(launch: Launch, *, sandboxed: bool = True, sink: IO[bytes] | None = None) -> Execution:
-    """Run to the end or to a limit. With no sandbox nothing is mounted: give paths on this machine.
+    """Run to the end or to a limit. A sandbox that fails to start is an error, since that is not the command's doing.
 
     With a `sink`, standard output goes there as it comes and is not held in memory.
     """
-    if sandboxed:
-        require()
     try:
-        child = subprocess.Popen(
-            wrap(launch) if sandboxed else launch.command,
-            cwd=None if sandboxed else launch.cwd,
-            env=environment({**({INSIDE: "1"} if already_inside() else {}), **launch.env}),
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-        )
-    except OSError as error:
+        running = start(launch, sandboxed=sandboxed)
+    except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
         return Execution("exited", 127, b"", str(error).encode())
-    stdout, stderr = io.BytesIO(), bytearray()
-    _running.add(child.pid)
-    with child:
-        try:
-            ending = _collect(child, launch, sink or stdout, stderr)
-        finally:
-            _kill(child.pid)
-    return Execution(ending, child.returncode, stdout.getvalue(), bytes(stderr))
+    stdout, stderr, clock = io.BytesIO(), bytearray(), _Clock()
+    with running:
+        ending = _collect(running, clock, sink or stdout, stderr)
+    if ending == "exited" and not running.breach and (failure := running.start_failure(bytes(stderr))):
+        raise UnavailableError("the sandbox", f"it did not start ({failure})", "Mend that, and try again.")
+    # A quick command may have ended before it was first looked at.
+    if sandboxed and not running.breach and is_over_disk(launch.writable.values(), launch.limits.disk_mb << 20):
+        ending = "too-much-disk"
+    code = running.process.returncode
+    return Execution(running.breach or ending, code, stdout.getvalue(), bytes(stderr), clock.seconds)
 
 
-def _kill(group: int) -> None:
-    _running.discard(group)
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(group, signal.SIGKILL)
+class _Clock:
+    """Counts only the time for which ams was awake: a command is not late because nobody was reading its output."""
+
+    def __init__(self) -> None:
+        self.seconds, self._last = 0.0, time.monotonic()
+
+    def waits(self, timeout: float) -> Iterator[float]:
+        """How long to wait next, until the time is up."""
+        while self.tick() < timeout:
+            yield min(timeout - self.seconds, _TICK)
+
+    def tick(self) -> float:
+        self.seconds += min((now := time.monotonic()) - self._last, _LONGEST_TICK)
+        self._last = now
+        return self.seconds
 
 
-@atexit.register
-def _kill_all() -> None:
-    for group in list(_running):
-        _kill(group)
-
-
-def _collect(child: "subprocess.Popen[bytes]", launch: Launch, stdout: IO[bytes], stderr: bytearray) -> Ending:
+def _collect(running: Confined, clock: _Clock, stdout: IO[bytes], stderr: bytearray) -> Ending:
+    child, room = running.process, running.launch.output_limit
     assert child.stdout
     assert child.stderr
-    room, deadline = launch.output_limit, time.monotonic() + launch.timeout
     with selectors.PollSelector() as pipes:
         pipes.register(child.stdout, selectors.EVENT_READ)
         pipes.register(child.stderr, selectors.EVENT_READ)
-        while pipes.get_map():
-            if (left := deadline - time.monotonic()) <= 0:
-                return "timeout"
-            for pipe, _ in pipes.select(left):
+        for wait in clock.waits(running.launch.timeout):
+            for pipe, _ in pipes.select(wait):
                 if not (chunk := os.read(pipe.fd, 1 << 16)):
                     pipes.unregister(pipe.fileobj)
                 elif pipe.fileobj is child.stderr:
@@ -180,8 +187,13 @@ def _collect(child: "subprocess.Popen[bytes]", launch: Launch, stdout: IO[bytes]
                     stdout.write(chunk[:room])
                     if (room := room - len(chunk)) < 0:
                         return "too-much-output"
-    try:
-        child.wait(max(deadline - time.monotonic(), 0.01))
-    except subprocess.TimeoutExpired:
-        return "timeout"
-    return "exited"
+            if not pipes.get_map():
+                break
+        else:
+            return "timeout"
+    for wait in clock.waits(max(running.launch.timeout, clock.tick() + _TICK)):
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(wait)
+            clock.tick()
+            return "exited"
+    return "timeout"

@@ -14,6 +14,14 @@ Share = Annotated[float, Meta(ge=0, le=1)]
 Word = Annotated[str, Meta(pattern=r"^[^\x00]*$", max_length=100_000)]
 
 
+class Limits(Record, frozen=True):
+    """What one start of a command may use. Memory is resident memory, and threads count as processes."""
+
+    memory_mb: Annotated[int, Meta(ge=16, le=1 << 24)] = 4096
+    processes: Annotated[int, Meta(ge=8, le=1 << 20)] = 1024
+    disk_mb: Annotated[int, Meta(ge=1, le=1 << 24)] = 2048
+
+
 class Auditor(Record, frozen=True):
     """With no `command`, findings come back through `ams submit`."""
 

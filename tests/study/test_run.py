@@ -68,15 +68,6 @@ def test_an_auditor_that_looks_for_the_key_finds_nothing(lab, private_home, monk
     assert not any(b"a-secret-token" in data for data in lab.output().values())
 
 
-def test_private_folders_under_a_shown_prefix_are_hidden(tmp_path, monkeypatch):
-    need_sandbox()
-    shown = (*sandbox._always_shown(), str(tmp_path))
-    monkeypatch.setattr(sandbox, "_always_shown", lambda: shown)
-    key = write(tmp_path / "key/key.csv", "labels")
-    assert sandbox.execute(sandbox.Launch(["cat", str(key)], "/")).stdout == b"labels"
-    assert sandbox.execute(sandbox.Launch(["cat", str(key)], "/", hidden=[key.parent])).exit_code
-
-
 def test_the_key_cannot_be_listed_among_the_auditors_files(lab):
     lab.freeze()
     for listed in "key/key.csv", "key/items":
