@@ -41,7 +41,10 @@ def init(
     if offline:
         say("It is offline: nothing in it will have independent time.")
     here = shlex.quote(str(folder))
-    next_step(f"`ams -C {here} key freeze KEY_FOLDER`, then fill in {folder / 'protocol.example.toml'}.")
+    next_step(
+        f"`ams -C {here} register PLAN` preregisters a study. "
+        f"To measure an auditor, begin with `ams -C {here} key freeze KEY_FOLDER`."
+    )
 
 
 @app.command()

@@ -57,7 +57,7 @@ def options(
         typer.Option(metavar="NAME", envvar="AMS_IDENTITY", help="Sign as this identity, or with this OpenSSH key."),
     ] = None,
     assume_current: Annotated[
-        bool, typer.Option("--assume-current", help="Record without checking that this clone is not behind.")
+        bool, typer.Option("--assume-current", help="Record offline, without asking the remotes for newer entries.")
     ] = False,
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version.")

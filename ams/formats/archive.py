@@ -102,6 +102,10 @@ class Archive:
     def size_of(self, name: str) -> int:
         return self._zip.getinfo(name).file_size
 
+    def checksum(self, name: str) -> tuple[int, int]:
+        """A member's size and CRC-32, which are known without reading it."""
+        return self.size_of(name), self._zip.getinfo(name).CRC
+
     def contents_hash(self, *, leaving_out: Container[str]) -> str:
         """Equal for archives of the same files. It goes by their checksums, so it is quick and no commitment."""
         listing = [(name, self._zip.getinfo(name).CRC) for name in self.names if name not in leaving_out]

@@ -1,7 +1,8 @@
 """Read a user's file under a size limit, and write one whole or not at all."""
 
+import filecmp
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
@@ -9,6 +10,8 @@ from typing import IO
 from ams.errors import BadInputError
 
 MAX_FILE_BYTES = 512 << 20
+# What a file manager leaves in any folder that it shows.
+LITTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 
 
 def read_file(path: Path | str, limit: int = MAX_FILE_BYTES) -> bytes:
@@ -41,6 +44,28 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[IO[bytes]]:
 
 def write_file(path: Path, data: bytes, mode: int = 0o666) -> None:
     with replacing(path, mode) as file:
+        file.write(data)
+
+
+def refuse_to_overwrite(path: Path, harmless: Callable[[Path], bool] = lambda path: False) -> None:
+    """`harmless` says whether nothing would be lost with the file that is there."""
+    if path.is_file() and path.stat().st_size and not harmless(path):
+        raise BadInputError(path, "it exists, and may hold somebody's work", "Move it, or name another file.")
+
+
+@contextmanager
+def creating(
+    path: Path, mode: int = 0o666, harmless: Callable[[Path], bool] = lambda path: False
+) -> Iterator[IO[bytes]]:
+    """Like `replacing`, for a file that a user names: one that is there already must have these very bytes."""
+    with replacing(path, mode) as file:
+        yield file
+        file.flush()
+        refuse_to_overwrite(path, lambda there: filecmp.cmp(there, file.name, shallow=False) or harmless(there))
+
+
+def create_file(path: Path, data: bytes) -> None:
+    with creating(path) as file:
         file.write(data)
 
 

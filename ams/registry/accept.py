@@ -9,8 +9,9 @@ from ams.records.entry import Entry
 from ams.records.kinds import AnyBody, Witnessed
 from ams.registry.batch import Batch, now
 from ams.registry.claims import CLOCK_SLACK
+from ams.registry.gate import Gate
 from ams.registry.home import file_hash
-from ams.registry.registry import read_whole
+from ams.registry.registry import read_whole, settings_at
 from ams.registry.statements import Statement, Witnessing, read_json_file
 from ams.registry.verify import check_batch
 from ams.tlog.checkpoint import parse_checkpoint
@@ -47,7 +48,8 @@ def try_accepting(location: str | Path, paths: Sequence[Path]) -> list[Entry[Any
     """Check statements as `accept_into` would, with no identity and no writing."""
     ledger = read_whole(location)
     stand_in = Identity("stand-in", secrets.token_bytes(32))
-    return accept_into(Batch(ledger, ledger.tree, stand_in), paths, record_cosignatures=False)
+    batch = Batch(ledger, ledger.tree, stand_in, Gate(ledger, settings_at(location)))
+    return accept_into(batch, paths, record_cosignatures=False)
 
 
 def _cosignature(batch: Batch, witnessing: Witnessing) -> tuple[Witnessed, bytes]:

@@ -11,6 +11,7 @@ from ams.formats.disk import MAX_FILE_BYTES
 from ams.records.admission import admit
 from ams.records.entry import Entry, read_entry, sign_entry
 from ams.records.kinds import AnyBody, Body, Comment
+from ams.registry.gate import Gate, files_within, public_name, size_of
 from ams.registry.home import file_hash
 from ams.registry.ledger import Ledger
 from ams.registry.reading import MAX_ENTRIES
@@ -36,6 +37,7 @@ class Batch:
     ledger: Ledger
     tree: Tree
     author: Identity
+    gate: Gate
     appending: bool = True
     entries: list[Entry[AnyBody]] = field(default_factory=list)
     notes: list[bytes] = field(default_factory=list)
@@ -55,14 +57,33 @@ class Batch:
                 content = given.get(digest)
                 if content is None:
                     raise FormatError(f"the file {digest[:12]} that it names is missing or changed")
-                if (len(content) if isinstance(content, bytes) else content.stat().st_size) > MAX_FILE_BYTES:
+                if size_of(content) > MAX_FILE_BYTES:
                     raise FormatError("one of its files is larger than 512 MiB, the limit")
             admit(self.ledger.state, entry, self.ledger.root_at)
         except FormatError as error:
             raise BadInputError(where, f"it is refused: {error}", "Nothing was recorded.") from None
-        self.ledger.unwritten.update((digest, given[digest]) for digest in named_files(entry.body))
+        named = {digest: given[digest] for digest in named_files(entry.body)}
+        self.ledger.unwritten.update(named)
+        self.gate.check_entry(entry, note, named)
         if self.appending:
             self.tree.append(bytes.fromhex(entry.id))
         self.entries.append(entry)
         self.notes.append(note)
         return entry
+
+    def public_files(self) -> list[tuple[str, int]]:
+        """Every file that these entries would make public, with its size, and the files in each archive."""
+        return [
+            (name, len(data))
+            for entry in self.entries
+            for digest in dict.fromkeys(named_files(entry.body))
+            for name, data in files_within(public_name(entry, digest), self.ledger.read(digest))
+        ]
+
+
+class DryRunEnded(Exception):
+    """Raised in place of recording, with what would have been recorded."""
+
+    def __init__(self, batch: Batch) -> None:
+        super().__init__()
+        self.entries, self.files = batch.entries, batch.public_files()

@@ -15,17 +15,18 @@ from ams.records.kinds import Open
 from ams.records.state import State
 from ams.registry import home, vcs
 from ams.registry.batch import Batch
+from ams.registry.gate import Gate
 from ams.registry.identities import Keyring
 from ams.registry.journal import git_folder
 from ams.registry.ledger import Ledger
 from ams.registry.reading import root_within
 from ams.registry.registry import Publisher
+from ams.registry.signed import SignedCopy
 from ams.registry.source import CHECKPOINT
 from ams.tlog.merkle import Tree
 
 _ORIGIN = re.compile(r"[A-Za-z0-9][A-Za-z0-9._~:/-]{0,199}")
-# Files that a repository may have already: our lines are added to them.
-_LINES = {".gitattributes": "/ledger/** -text -filter -ident", ".gitignore": "/site/\n/docs/generated/"}
+_BUILT = ("/site/", "/docs/generated/")
 
 
 def create_registry(
@@ -57,27 +58,26 @@ def create_registry(
 
     (root / "ledger").mkdir(parents=True, exist_ok=True)
     if not git_folder(root):
-        vcs.create(root)
+        vcs.Repository(root).create()
     template = (files("ams.registry") / "starters").joinpath
     settings = (
         tomli_w.dumps({"title": origin, "tool": tool or _installed_from()}).encode() + template("ams.toml").read_bytes()
     )
     starters = {"ams.toml": settings, "protocol.example.toml": template("protocol.toml").read_bytes()}
     fresh = {name: data for name, data in {**starters, **(scaffold or {})}.items() if not (root / name).exists()}
-    for name, lines in _LINES.items():
-        before = (root / name).read_bytes() if (root / name).exists() else b""
-        if missing := [line for line in lines.encode().split(b"\n") if line not in before.splitlines()]:
-            fresh[name] = b"\n".join([*before.splitlines(), *missing, b""])
+    vcs.add_lines(root / ".gitignore", _BUILT)
     for name, data in fresh.items():
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         write_file(root / name, data)
 
     with Publisher(root, identity=identity, keyring=keyring) as registry, registry.journal.locked():
         tree = Tree()
-        batch = Batch(Ledger(registry.source, State(origin), b"", partial(root_within, tree)), tree, author)
-        batch.add(Open(offline, notice))
-        registry.journal.note_uncommitted(fresh)
-        registry.write(batch)
+        ledger = Ledger(registry.source, State(origin), b"", partial(root_within, tree))
+        batch = Batch(ledger, tree, author, Gate(ledger, registry.settings))
+        copy = SignedCopy(batch.add(Open(offline, notice)).id).made()
+        registry.journal.note_uncommitted([*fresh, ".gitignore"])
+        with copy.journal.locked():
+            registry.write(batch, copy)
     return registry
 
 

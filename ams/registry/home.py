@@ -4,7 +4,9 @@ identities/NAME     OpenSSH private keys, each beside NAME.vkey
 sealed/HASH         keys, outputs and documents until they are revealed, and auditors' files
 frozen-from/HASH    the folder that a key was frozen from, which sandboxes hide
 runs/ENTRY/         the output so far of a run that has not finished
-seen/ witnessed/ signed/     checkpoints to hold later ledgers against
+ledgers/ID/         a copy of each ledger that was signed from here
+seen/ witnessed/    checkpoints to hold later ledgers against
+fetched/            files of the sites that were verified, which need not be fetched again
 """
 
 import hashlib
@@ -37,6 +39,13 @@ def folder(name: str) -> Path:
         home().chmod(0o700)
         path.mkdir(0o700, exist_ok=True)
     return path
+
+
+def can_write(name: str) -> bool:
+    try:
+        return os.access(folder(name), os.W_OK)
+    except OSError:
+        return False
 
 
 def file_hash(content: bytes | Path) -> str:

@@ -7,7 +7,7 @@ happens; whoever holds the lock next moves what is left in it into place.
 import os
 import re
 import shutil
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
@@ -53,8 +53,10 @@ class Journal:
             cause = f"another ams command has held the lock for {LOCK_SECONDS} s"
             raise UnavailableError(self.ledger, cause, "Wait for it to end, and try again.") from None
 
-    def write(self, files: Mapping[str, Content], remove: Collection[str] = ()) -> None:
-        """Call with the lock held."""
+    def write(
+        self, files: Mapping[str, Content], remove: Collection[str] = (), first: Callable[[], None] = lambda: None
+    ) -> None:
+        """Call with the lock held. `first` runs once the draft is whole, and the change happens only if it succeeds."""
         draft = self.work / "draft"
         shutil.rmtree(draft, ignore_errors=True)
         try:
@@ -71,6 +73,7 @@ class Journal:
                 (draft / f"remove-{path.replace('/', '-')}").touch()
             self.note_uncommitted([f"ledger/{path}" for path in (*files, *remove)])
             _sync(draft)
+            first()
             draft.rename(self.work / "pending")
         except OSError as error:
             shutil.rmtree(draft, ignore_errors=True)
@@ -78,6 +81,18 @@ class Journal:
             raise UnavailableError(self.ledger, f"it cannot be written ({error.strerror})", remedy) from None
         _sync(self.work)
         self._finish()
+
+    def drafted(self) -> bytes | None:
+        """The checkpoint of a change that a killed command had drafted."""
+        path = self.work / "draft" / CHECKPOINT
+        return path.read_bytes() if path.is_file() else None
+
+    def settle_draft(self, *, adopt: bool) -> None:
+        if adopt:
+            (self.work / "draft").rename(self.work / "pending")
+            self._finish()
+        else:
+            shutil.rmtree(self.work / "draft")
 
     def _finish(self) -> None:
         pending = self.work / "pending"
@@ -104,7 +119,7 @@ class Journal:
         write_file(self._uncommitted, "\n".join(sorted({*self.uncommitted(), *paths})).encode())
 
     def note_committed(self) -> None:
-        self._uncommitted.unlink()
+        self._uncommitted.unlink(missing_ok=True)
 
 
 @contextmanager

@@ -16,7 +16,7 @@ from ams.records.predictions import Predictions
 from ams.records.protocol import Protocol
 from ams.records.state import State
 from ams.registry import home
-from ams.registry.source import RESTORE, Source, file_path
+from ams.registry.source import CHECKPOINT, RESTORE, Source, entries_paths, file_path
 from ams.tlog.checkpoint import Checkpoint, parse_checkpoint
 from ams.tlog.encoding import FormatError
 from ams.tlog.identity import parse_vkey
@@ -66,6 +66,16 @@ class Ledger:
     def checkpoint_at(self, size: int) -> Checkpoint:
         return Checkpoint(self.state.origin, size, self.root_at(size))
 
+    def stored_files(self) -> set[str]:
+        """The hash of every file that the ledger must hold."""
+        state = self.state
+        words = {words for comment, (_, words) in state.comments.items() if comment not in state.removed}
+        return words.union(*(entry.body.files() for entry in state.entries.values()))
+
+    def paths(self) -> list[str]:
+        """Everything that belongs in ledger/."""
+        return [CHECKPOINT, *entries_paths(self.checkpoint.size), *map(file_path, sorted(self.stored_files()))]
+
     def read(self, digest: str) -> bytes:
         if (content := self.unwritten.get(digest)) is not None:
             return content if isinstance(content, bytes) else content.read_bytes()
@@ -88,7 +98,7 @@ class Ledger:
         if sealed in self.state.revealed:
             return Archive(self.read(sealed), self.source.where(file_path(sealed)))
         if not self.private or not (path := home.kept(sealed)):
-            remedy = "Set AMS_HOME as it was, or have its holder send `ams handover`, and use `ams receive`."
+            remedy = "Use `ams doctor`, or have its holder send `ams handover`, and use `ams receive`."
             raise BadInputError(f"sealed archive {sealed[:12]}", "it is not revealed, nor in the private home", remedy)
         if home.file_hash(path) != sealed:
             raise BadInputError(path, "it no longer matches its commitment", "Restore it from a backup.")

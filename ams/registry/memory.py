@@ -1,5 +1,7 @@
 """Checkpoints remembered in the private home, so that a rewritten, shortened or re-keyed history is noticed."""
 
+import os
+from contextlib import nullcontext
 from datetime import UTC, datetime
 from hashlib import sha256
 from pathlib import Path
@@ -30,11 +32,11 @@ class Sighting(Record, frozen=True):
 
 
 def _path(shelf: Shelf, name: str) -> Path:
-    return home.folder(shelf) / sha256(name.encode(errors="replace")).hexdigest()
+    return home.home() / shelf / sha256(name.encode(errors="replace")).hexdigest()
 
 
 def recall(shelf: Shelf, name: str) -> Sighting | None:
-    if not (path := _path(shelf, name)).exists():
+    if not os.access(path := _path(shelf, name), os.R_OK):
         return None
     try:
         return msgspec.json.decode(path.read_bytes(), type=Sighting)
@@ -45,6 +47,7 @@ def recall(shelf: Shelf, name: str) -> Sighting | None:
 def remember(shelf: Shelf, name: str, ledger: Ledger) -> None:
     origin, size, root = ledger.checkpoint
     now = datetime.now(UTC).replace(microsecond=0)
+    home.folder(shelf)
     write_file(
         _path(shelf, name), msgspec.json.encode(Sighting(origin, ledger.state.opening.fingerprint, size, root, now))
     )
@@ -66,10 +69,14 @@ def departure(ledger: Ledger, earlier: Checkpoint) -> str | None:
 
 
 def hold_to(shelf: Shelf, names: list[str], ledger: Ledger, remedy: str) -> Sighting | None:
-    """Check the ledger against what is remembered under each name, then remember it. Returns the earlier sighting."""
+    """Check the ledger against what is remembered under each name, then remember it. Returns the earlier sighting.
+
+    A verifier can do without remembering, where the private home is read-only. A witness cannot.
+    """
     from filelock import FileLock
 
-    with FileLock(home.folder(shelf) / ".lock"):
+    remembering = shelf != "seen" or home.can_write(shelf)
+    with FileLock(home.folder(shelf) / ".lock") if remembering else nullcontext():
         sightings = [sighting for name in names if (sighting := recall(shelf, name))]
         for sighting in sightings:
             cause = departure(ledger, sighting.checkpoint)
@@ -78,6 +85,6 @@ def hold_to(shelf: Shelf, names: list[str], ledger: Ledger, remedy: str) -> Sigh
             if cause:
                 cause = f"this is not the ledger {shelf} on {sighting.time:%Y-%m-%d}; {cause}"
                 raise CheckFailedError(ledger.source.where("checkpoint"), cause, remedy)
-        for name in names:
+        for name in names if remembering else ():
             remember(shelf, name, ledger)
     return next(iter(sightings), None)

@@ -2,30 +2,31 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
 
-from ams.errors import BadInputError
+from ams.errors import AmsError, BadInputError
 from ams.formats.archive import Content
 from ams.formats.disk import write_file
 from ams.records.entry import Entry
 from ams.records.kinds import AnyBody, Body, Remove
 from ams.records.state import State
-from ams.registry import home, memory, snapshot, vcs
-from ams.registry.batch import Batch
+from ams.registry import home, ignoring, snapshot, spares, vcs
+from ams.registry.batch import Batch, DryRunEnded
+from ams.registry.gate import Gate
 from ams.registry.identities import Keyring
 from ams.registry.journal import Journal, at_rest, git_folder
-from ams.registry.ledger import Ledger, WholeLedger, blaming
+from ams.registry.ledger import Ledger, WholeLedger
 from ams.registry.reading import read_ledger
 from ams.registry.settings import Settings, read_settings
+from ams.registry.signed import SignedCopy
+from ams.registry.soundness import require_latest, require_recordable
 from ams.registry.source import CHECKPOINT, ENTRIES_PER_FILE, Folder, entries_path, file_path, is_url, open_source
-from ams.registry.statements import is_statement, statement_bytes
-from ams.tlog.checkpoint import parse_checkpoint
+from ams.registry.statements import refuse_to_lose, statement_bytes
 from ams.tlog.identity import Identity, fingerprint
 from ams.tlog.merkle import Tree
-from ams.tlog.note import parse_note
 
 B = TypeVar("B", bound=Body)
 
@@ -38,8 +39,17 @@ def read_whole(location: str | Path) -> WholeLedger:
         return read_ledger(source)
 
 
+def settings_at(location: str | Path) -> Settings:
+    return Settings() if is_url(location) else read_settings(Path(location))
+
+
 class Registry(ABC):
-    """Use it in a `with` block. `warn` hears of what went wrong without stopping the work."""
+    """Use it in a `with` block. `warn` hears of what went wrong without stopping the work.
+
+    With `dry_run` set, the first batch raises DryRunEnded, and nothing is recorded.
+    """
+
+    dry_run = False
 
     def __init__(
         self, location: str | Path, *, identity: str | None, keyring: Keyring | None, warn: Callable[[str], None] | None
@@ -68,11 +78,11 @@ class Registry(ABC):
 
     @cached_property
     def settings(self) -> Settings:
-        return Settings() if is_url(self.location) else read_settings(Path(self.location))
+        return settings_at(self.location)
 
     def keep_out_of_git(self, paths: Iterable[Path]) -> None:
         if not is_url(self.location):
-            vcs.keep_out(Path(self.location), paths, self.warn)
+            ignoring.keep_out(Path(self.location), paths, self.warn)
 
     def record(self, body: B, files: Iterable[Content] = ()) -> Entry[B]:
         with self.batch() as batch:
@@ -80,7 +90,10 @@ class Registry(ABC):
 
 
 class Publisher(Registry):
-    """Each batch is on disk when it ends. Leaving the `with` block makes one git commit of them all."""
+    """Each batch is on disk when it ends. Leaving the `with` block makes one git commit of them all.
+
+    `assume_current` is for working offline: the remotes are not fetched. Every other check against a fork stays on.
+    """
 
     def __init__(
         self,
@@ -100,7 +113,7 @@ class Publisher(Registry):
         if not (git := git_folder(self.root)):
             raise BadInputError(location, "it is not a git repository", "Record in a clone, or use --out FILE.")
         self.journal = Journal(self.root, git)
-        self._assume_current = assume_current
+        self._fetched = assume_current
         self._loaded: tuple[Ledger, Tree] | None = None
 
     def __enter__(self) -> "Publisher":
@@ -110,9 +123,22 @@ class Publisher(Registry):
         if self.recorded:
             kinds = ", ".join(dict.fromkeys(entry.body.kind for entry in self.recorded))
             first, last = self.recorded[0].index, self.recorded[-1].index
-            message = f"Record {kinds} ({f'entries {first} to {last}' if last > first else f'entry {first}'})"
-            with self.journal.locked():
-                vcs.commit(self.root, self.journal, message)
+            self._commit(f"Record {kinds} ({f'entries {first} to {last}' if last > first else f'entry {first}'})")
+        elif self.journal.uncommitted() and not self.dry_run:
+            self._commit("Commit what an interrupted command recorded")
+
+    def _commit(self, message: str) -> None:
+        with self.journal.locked():
+            if not self.journal.uncommitted():
+                return
+            try:
+                # Git may have been used since the last batch, and a broken ledger must not be committed.
+                require_recordable(self.repository, self.journal, self._load()[0])
+            except AmsError as error:
+                if self.recorded:
+                    self.warn(f"The entries are safe in the private home, but not committed. {error}")
+            else:
+                self.repository.commit(self.journal, message)
 
     @property
     def ledger(self) -> Ledger:
@@ -129,7 +155,18 @@ class Publisher(Registry):
         return self._loaded
 
     def _load(self) -> tuple[Ledger, Tree]:
-        return snapshot.load(self.source, self.journal.work)
+        """Call with the lock held. A killed command's draft counts if it had reached the private home."""
+        if (drafted := self.journal.drafted()) and self.source.listing():
+            copy = SignedCopy(snapshot.load(self.source, self.journal.work)[0].state.opening.id).made()
+            with copy.journal.locked():
+                self.journal.settle_draft(adopt=drafted == copy.head())
+        if self._loaded is None or self._loaded[0].signed_checkpoint != self.source.read(CHECKPOINT):
+            return snapshot.load(self.source, self.journal.work)
+        return self._loaded
+
+    @cached_property
+    def repository(self) -> vcs.Repository:
+        return vcs.Repository(self.root)
 
     def _signer(self, state: State) -> Identity:
         if self.identity:
@@ -142,21 +179,26 @@ class Publisher(Registry):
     @contextmanager
     def batch(self) -> Iterator[Batch]:
         with self.journal.locked():
-            if self._loaded is None or self._loaded[0].signed_checkpoint != self.source.read(CHECKPOINT):
-                self._loaded = self._load()
-            ledger, tree = self._loaded
-            self._refuse_to_fork(ledger)
+            ledger, tree = self._loaded = self._load()
             author = self.keyring.get(self.identity) if self.identity else self._signer(ledger.state)
-            try:
-                yield (batch := Batch(ledger, tree, author))
-                if batch.entries:
-                    self.write(batch)
-            except BaseException:
-                self._loaded = None
-                raise
+            copy = SignedCopy(ledger.state.opening.id).made()
+            with copy.journal.locked():
+                require_recordable(self.repository, self.journal, ledger)
+                require_latest(self.repository, copy, ledger, fetch=not self._fetched)
+                self._fetched = True
+                copy.catch_up(ledger)
+                try:
+                    yield (batch := Batch(ledger, tree, author, Gate(ledger, self.settings)))
+                    if batch.entries and self.dry_run:
+                        raise DryRunEnded(batch)
+                    if batch.entries:
+                        self.write(batch, copy)
+                except BaseException:
+                    self._loaded = None
+                    raise
 
-    def write(self, batch: Batch) -> None:
-        """Call with the lock held."""
+    def write(self, batch: Batch, copy: SignedCopy) -> None:
+        """Call with both locks held. The private home gets the entries first, so it knows whatever git ever sees."""
         ledger, state = batch.ledger, batch.ledger.state
         files = {file_path(digest): content for digest, content in ledger.unwritten.items()}
         logs: dict[str, list[bytes]] = {}
@@ -170,27 +212,13 @@ class Publisher(Registry):
         if removed:
             removed.difference_update(*(entry.body.files() for entry in state.entries.values()))
         files |= {path: b"".join(notes) for path, notes in logs.items()} | {CHECKPOINT: signed}
-        self.journal.write(files, list(map(file_path, removed)))
+        gone = list(map(file_path, removed))
+        spares.refresh(self.journal.work, state, batch.author)
+        self.journal.write(files, gone, first=lambda: copy.write(files, gone))
         ledger.signed_checkpoint = signed
         ledger.unwritten.clear()
         self.recorded += batch.entries
         snapshot.save(self.source, self.journal.work, state, batch.tree)
-        with suppress(OSError):
-            memory.remember("signed", state.opening.id, ledger)
-
-    def _refuse_to_fork(self, ledger: Ledger) -> None:
-        if self._assume_current:
-            return
-        heads = {}
-        if signed := memory.recall("signed", ledger.state.opening.id):
-            heads["the checkpoint last signed from this private home"] = signed.checkpoint
-        for name, text in ({} if self.recorded else vcs.remote_checkpoints(self.root)).items():
-            with blaming(f"{name}:ledger/checkpoint"):
-                heads[name] = parse_checkpoint(parse_note(text))
-        for name, head in heads.items():
-            if head.origin == ledger.state.origin and (cause := memory.departure(ledger, head)):
-                remedy = "Pull first. If those entries were never shown to anyone, give --assume-current."
-                raise BadInputError(self.root, f"recording would sign a fork of {name}; {cause}", remedy)
 
 
 class Outsider(Registry):
@@ -206,12 +234,12 @@ class Outsider(Registry):
         warn: Callable[[str], None] | None = None,
     ) -> None:
         super().__init__(location, identity=identity, keyring=keyring, warn=warn)
-        if out.is_file() and out.stat().st_size and not is_statement(out):
-            raise BadInputError(out, "it exists, and is not a statement", "Name another file.")
         self.out = out
         self.whole = read_whole(location)
         self.whole.private = True
-        self._batch = Batch(self.whole, self.whole.tree, self.keyring.get(identity), appending=False)
+        refuse_to_lose(out, self.whole)
+        gate = Gate(self.whole, self.settings)
+        self._batch = Batch(self.whole, self.whole.tree, self.keyring.get(identity), gate, appending=False)
         self.recorded = self._batch.entries
 
     def __exit__(self, failure: type[BaseException] | None, *details: object) -> None:
@@ -225,3 +253,5 @@ class Outsider(Registry):
     @contextmanager
     def batch(self) -> Iterator[Batch]:
         yield self._batch
+        if self.dry_run and self._batch.entries:
+            raise DryRunEnded(self._batch)

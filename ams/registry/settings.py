@@ -51,6 +51,8 @@ class Settings(Record, frozen=True):
     repository: Text = ""
     tool: Text = ""
     timeout: Annotated[float, Meta(gt=0, le=600)] = 10
+    not_secret: tuple[Line, ...] = ()
+    github_limits: bool = True
     authorities: tuple[Authority, ...] = tuple(map(Authority, PINNED_AUTHORITIES))
     beacon: Beacon = Beacon()
     witnesses: tuple[Witness, ...] = ()

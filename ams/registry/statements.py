@@ -13,6 +13,7 @@ from ams.errors import BadInputError
 from ams.formats.archive import Content
 from ams.formats.disk import read_file
 from ams.records.base import Record
+from ams.registry.ledger import WholeLedger
 
 T = TypeVar("T")
 
@@ -71,5 +72,11 @@ def has_format(path: Path, name: bytes) -> bool:
         return name in file.read(64)
 
 
-def is_statement(path: Path) -> bool:
-    return has_format(path, b"ams-statement/")
+def refuse_to_lose(path: Path, ledger: WholeLedger) -> None:
+    """A new statement may take the place only of one whose entries the ledger has."""
+    if not (path.is_file() and path.stat().st_size):
+        return
+    if not has_format(path, b"ams-statement/"):
+        raise BadInputError(path, "it exists, and is not a statement", "Name another file.")
+    if {note.encode() for note in read_json_file(path, Statement, "a statement").entries} - set(ledger.notes):
+        raise BadInputError(path, "it holds a statement that the ledger does not have yet", "Name another file.")

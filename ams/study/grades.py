@@ -3,17 +3,17 @@
 from pathlib import Path
 
 from ams.errors import BadInputError
-from ams.formats.disk import read_file, write_file
+from ams.formats.disk import create_file, read_file
 from ams.formats.grading import blank_grading_sheet, read_reviews
+from ams.formats.tables import write_sheet
 from ams.records.entry import Entry
 from ams.records.kinds import Grade, Reviewer
 from ams.records.protocol import Graded
 from ams.registry.home import file_hash
 from ams.registry.registry import Registry
 from ams.registry.stamping import clear_to_begin, witness_result
-from ams.scoring.graded import METHOD
+from ams.scoring.graded import METHOD, Review
 from ams.study.attempt import is_within
-from ams.study.packet import refuse_to_overwrite
 
 
 def graded_plan(registry: Registry, study: str) -> Graded:
@@ -24,9 +24,19 @@ def graded_plan(registry: Registry, study: str) -> Graded:
 
 
 def write_grading_sheet(registry: Registry, study: str, sheet: Path) -> None:
-    blank = blank_grading_sheet(graded_plan(registry, study), sheet.suffix)
-    refuse_to_overwrite(sheet, blank)
-    write_file(sheet, blank)
+    create_file(sheet, blank_grading_sheet(graded_plan(registry, study), sheet.suffix))
+
+
+def _cells_read(reviews: dict[str, Review], plan: Graded) -> bytes:
+    """The sheet to publish. The reviewer's own file may hold hidden sheets, comments, other columns and their name."""
+    answers, ratings = {True: "yes", False: "no"}, {True: "PASS", False: "PARTIAL", None: ""}
+    rows = [
+        [benchmark, answers[review.identified], answers[review.actionable]]
+        + [ratings[review.criteria.get(criterion)] for criterion in plan.criteria]
+        + [review.report, review.note]
+        for benchmark, review in reviews.items()
+    ]
+    return write_sheet(["benchmark", "identified", "actionable", *plan.criteria, "report", "note"], rows, ".csv")
 
 
 def grade_reports(
@@ -40,8 +50,9 @@ def grade_reports(
     unstamped: bool = False,
 ) -> Entry[Grade]:
     """Each row names its report, a file beside the sheet; `report` serves rows that name none."""
-    plan, rule, data = graded_plan(registry, study), registry.state.study(study).rule, read_file(sheet)
-    reviews, reports = read_reviews(data, str(sheet), plan), {}
+    plan, rule = graded_plan(registry, study), registry.state.study(study).rule
+    reviews, reports = read_reviews(read_file(sheet), str(sheet), plan), {}
+    data = _cells_read(reviews, plan)
     for benchmark, review in reviews.items():
         path = sheet.parent / review.report if review.report else report
         if not path or (review.report and not is_within(sheet.parent, review.report)):

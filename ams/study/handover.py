@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ams.errors import BadInputError
 from ams.formats.archive import Archive, write_archive
-from ams.formats.disk import replacing
+from ams.formats.disk import creating
 from ams.records.state import State
 from ams.registry import home
 
@@ -15,9 +15,17 @@ def hand_over(state: State, name: str, target: Path) -> int:
     if not members:
         remedy = "Have the publisher accept your statement, and update this copy of the registry."
         raise BadInputError(name, "this private home holds nothing sealed of it", remedy)
-    with replacing(target, 0o600) as file:
+    with creating(target, 0o600, harmless=_is_held_here) as file:
         write_archive(file, members, compress=False)
     return len(members)
+
+
+def _is_held_here(path: Path) -> bool:
+    """Whether a file is an earlier handover, all of which this private home still has."""
+    try:
+        return all(map(home.kept, Archive(path, path).names))
+    except BadInputError:
+        return False
 
 
 def receive(state: State, path: Path) -> int:

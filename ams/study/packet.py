@@ -7,7 +7,7 @@ from pathlib import Path, PurePosixPath
 
 from ams.errors import BadInputError
 from ams.formats.archive import Archive, write_archive
-from ams.formats.disk import replacing
+from ams.formats.disk import refuse_to_overwrite, replacing
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.state import Study
@@ -86,11 +86,6 @@ def start_of(draw: Draw, how: k.How, packet: str | None = None) -> k.Start:
     return k.Start(draw.rule.body.study, draw.rule.id, draw.beacon, how, len(blind_ids), draw_hash(blind_ids), packet)
 
 
-def refuse_to_overwrite(sheet: Path, blank: bytes) -> None:
-    if sheet.is_file() and sheet.read_bytes() != blank:
-        raise BadInputError(sheet, "it exists, and may hold somebody's work", "Move it, or name another with --sheet.")
-
-
 def pack(registry: Registry, name: str, target: Path, sheet: Path, *, again: bool, unstamped: bool) -> int:
     """Log the run, then write its packet and a blank sheet. Packing an open run again gives the same packet."""
     from ams.formats.tables import write_sheet
@@ -103,7 +98,7 @@ def pack(registry: Registry, name: str, target: Path, sheet: Path, *, again: boo
     packet = packet_of(draw)
     rows = [[blind, *[""] * (len(SHEET_COLUMNS) - 1)] for blind in sorted(packet.names)]
     blank = write_sheet(SHEET_COLUMNS, rows, sheet.suffix)
-    refuse_to_overwrite(sheet, blank)
+    refuse_to_overwrite(sheet, lambda there: there.read_bytes() == blank)
     registry.keep_out_of_git([target, sheet])
     with replacing(target) as file, replacing(sheet) as sheet_file:
         order = "".join(f"{each}\n" for each in packet.names.values()).encode()
@@ -111,6 +106,9 @@ def pack(registry: Registry, name: str, target: Path, sheet: Path, *, again: boo
         write_archive(file, chain([(_ORDER, order)], items))
         sheet_file.write(blank)
         file.flush()
+        digest = file_hash(Path(file.name))
+        made_before = {digest, *(run.body.packet for run in study.runs)}
+        refuse_to_overwrite(target, lambda there: file_hash(there) in made_before)
         if not begun:
-            registry.record(start_of(draw, "packet", file_hash(Path(file.name))))
+            registry.record(start_of(draw, "packet", digest))
     return len(packet.names)

@@ -17,8 +17,8 @@ from ams.records import kinds as k
 from ams.registry import journal
 from ams.registry.create import create_registry
 from ams.registry.registry import Publisher
-from ams.study.rules import register
 from tests.lab import Lab, write
+from tests.ledger.accidents import document, git
 from tests.needs import need_sandbox
 
 KILLS = int(os.environ.get("AMS_TEST_KILLS", "20"))
@@ -47,15 +47,6 @@ for _ in sys.stdin if sys.argv[2] == "fork" else ():
         work(sys.argv[1], 10**6)
     os.write(1, b"ended %d\\n" % os.waitpid(child, 0)[1])
 """
-
-
-def git(root, *words):
-    return subprocess.run(["git", "-C", root, *words], check=True, capture_output=True, text=True).stdout
-
-
-def document(lab, name, **options):
-    with lab.open(**options) as registry:
-        return register(registry, write(lab.folder / name, name))
 
 
 def test_one_commit_for_a_command_with_no_git_user_and_nothing_else_in_it(tmp_path, monkeypatch):
@@ -93,7 +84,7 @@ def test_kills_lose_no_acknowledged_entry(lab):
     git(lab.root, "fsck")
 
 
-@pytest.mark.parametrize("moves", range(4))
+@pytest.mark.parametrize("moves", range(7))
 def test_a_death_between_any_two_moves(lab, monkeypatch, moves):
     real, done = journal.Path.replace, []
 
@@ -108,9 +99,10 @@ def test_a_death_between_any_two_moves(lab, monkeypatch, moves):
         try:
             document(lab, "first")
         except KeyboardInterrupt:
-            assert moves < 3
-    assert list(lab.verify().ledger.state.studies) == ["first"]
+            assert moves < 6
+    lab.verify()
     document(lab, "second")
+    assert list(lab.verify().ledger.state.studies) == ["first", "second"]
     assert not git(lab.root, "status", "--short")
 
 
@@ -188,9 +180,9 @@ def test_a_clone_that_is_behind_signs_no_fork(lab, tmp_path, private_home):
     git(tmp_path, "clone", "-q", lab.root, "clone")
     document(lab, "first")
     lab.root = tmp_path / "clone"
-    with pytest.raises(BadInputError, match="fork of the checkpoint last signed"):
+    with pytest.raises(BadInputError, match="fork of the ledger last signed"):
         document(lab, "second")
-    shutil.rmtree(private_home / "signed")
+    shutil.rmtree(private_home / "ledgers")
     with pytest.raises(BadInputError, match="fork of origin/"):
         document(lab, "second")
     git(lab.root, "pull", "-q", "--ff-only")

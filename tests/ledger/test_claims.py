@@ -20,6 +20,7 @@ from ams.registry.witnessing import witness_statement
 from ams.study import reveal, rules
 from ams.tlog.trust import Trust
 from tests.lab import write
+from tests.ledger.accidents import forget_what_was_signed
 from tests.servers import serving
 
 
@@ -147,8 +148,9 @@ def test_a_witness_refuses_a_fork_and_a_rollback(lab):
     lab.forge(k.Grant(str(witness.public), "runner"), keep=1)
     with pytest.raises(CheckFailedError, match="forked"):
         witness_statement(lab.verify(), witness)
+    forget_what_was_signed(lab)
     with (
-        lab.open(assume_current=True) as registry,
+        lab.open() as registry,
         pytest.raises(BadInputError, match="another history"),
         registry.batch() as batch,
     ):

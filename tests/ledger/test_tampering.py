@@ -19,6 +19,7 @@ from ams.tlog.checkpoint import Checkpoint
 from ams.tlog.encoding import FormatError
 from ams.tlog.note import sign_note
 from tests.lab import ORIGIN, Lab, write
+from tests.ledger.accidents import forget_what_was_signed
 from tests.servers import serving_folder
 
 
@@ -78,7 +79,7 @@ def test_a_wrong_number_that_is_well_signed(lab):
     better = replace(honest.score.recall, search=replace(search, overall=replace(search.overall, k=2)))
     lab.forge(replace(honest, score=replace(honest.score, recall=better)), keep=-1)
     assert "entry 5 (score): the key is not revealed yet" in lab.verify().not_recomputed
-    private = lab.open(assume_current=True).ledger
+    private = lab.open().ledger
     for sealed in lab.study().sealed:
         lab.forge(k.Reveal(sealed), private.open(sealed).where.read_bytes())
     message = refused(lab, r"score\.recall\.search\.overall\.k as 2, but recomputing gives 1")
@@ -86,7 +87,8 @@ def test_a_wrong_number_that_is_well_signed(lab):
 
     from ams.study.scores import score_study
 
-    with lab.open(assume_current=True) as registry:
+    forget_what_was_signed(lab)
+    with lab.open() as registry:
         score_study(registry, "s")
     assert lab.verify().not_recomputed == ["entry 5 (score): it is wrong, and entry 9 corrects it"]
     (correction,) = lab.ledger.state.all(k.Correction)
