@@ -3,6 +3,7 @@
 import os
 import re
 import sys
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 
@@ -62,11 +63,25 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]], *, right:
         _print("  ".join(cells).rstrip())
 
 
+def _progress_lines(label: str) -> Callable[[int, int], None]:
+    """For a log: a line for each tenth of the work or each half minute, and none for work that is quick."""
+    shown, last = 0, time.monotonic()
+
+    def report(done: int, total: int) -> None:
+        nonlocal shown, last
+        waited = time.monotonic() - last
+        if waited >= 30 or (waited >= 2 and 10 * (done - shown) >= total):
+            shown, last = done, time.monotonic()
+            warn(f"{one_line(label)}: {done:,} of {total:,} done.")
+
+    return report
+
+
 @contextmanager
 def progress_bar(label: str) -> Iterator[Callable[[int, int], None]]:
-    """Yield a function of (done, total) that draws a bar on standard error, if that is a terminal."""
+    """Yield a function of (done, total) that shows progress on standard error: a bar, or lines in a log."""
     if not sys.stderr.isatty():
-        yield lambda done, total: None
+        yield _progress_lines(label)
         return
     from rich.console import Console
     from rich.markup import escape

@@ -61,6 +61,12 @@ def read_pins(data: bytes, where: object) -> Pins:
     return Pins("".join(f"{line}\n" for line in (first, *lines) if line.strip()))
 
 
+def requirements_in(text: str) -> tuple[str, ...]:
+    """The packages of a requirements file, without its comments and hashes."""
+    lines = re.sub(r"\\\r?\n|(^|\s)(#.*|--hash=\S+)", " ", text, flags=re.MULTILINE).splitlines()
+    return tuple(filter(None, map(str.strip, lines)))
+
+
 def pin(
     python: str | None, packages: Sequence[str], *, alone: Sequence[str] = (), from_source: Sequence[str] = ()
 ) -> Pins:

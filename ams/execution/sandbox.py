@@ -26,7 +26,8 @@ from ams.records.protocol import Limits
 
 __all__ = [
     "INSIDE", "LIBRARY", "OUTPUT_LIMIT", "Confined", "Ending", "Execution", "Launch", "Limits", "already_inside",
-    "back_end", "default_image", "environment", "execute", "problem", "remedy", "require", "start", "wrap",
+    "back_end", "default_image", "environment", "execute", "image_path", "problem", "remedy", "require", "start",
+    "wrap",
 ]  # fmt: skip
 
 STDERR_KEPT = 1 << 14
@@ -106,6 +107,13 @@ def _placed(launch: Launch) -> tuple[Launch, container.Engine | None]:
     engine = None if (name := back_end(image)) == BUBBLEWRAP else container.find_engine(name)
     assert not isinstance(engine, str)
     return launch, engine
+
+
+def image_path(image: str) -> str:
+    """The PATH that an image sets."""
+    engine = _placed(Launch((), "/", image=image))[1]
+    assert engine
+    return container.find_image(engine, image).path
 
 
 def wrap(launch: Launch) -> list[str]:

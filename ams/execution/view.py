@@ -65,6 +65,11 @@ def folders(python: Path | None = None) -> list[Path]:
     return sorted(path for path in present if present.isdisjoint(path.parents))
 
 
+def shows(program: Path, python: Path | None) -> bool:
+    """Whether a program is in those folders, and not just a link out of them."""
+    return any(program.resolve().is_relative_to(folder.resolve()) for folder in folders(python))
+
+
 @cache
 def _machine(python: Path | None, hidden: tuple[Path, ...], network: bool) -> tuple[Mount, ...]:
     shown = folders(python)

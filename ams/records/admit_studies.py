@@ -106,16 +106,15 @@ def _run(state: State, body: k.RunBody, *, finished: bool) -> tuple[Study, Entry
     return study, run
 
 
-def resume(state: State, entry: Entry[k.Resume]) -> None:
-    _run(state, entry.body, finished=False)
-
-
-def observe(state: State, entry: Entry[k.Observe]) -> None:
+def unfinished(state: State, entry: Entry[k.Pause] | Entry[k.Resume] | Entry[k.Observe]) -> None:
     _run(state, entry.body, finished=False)
 
 
 def output(state: State, entry: Entry[k.Output]) -> None:
     study, _ = _run(state, entry.body, finished=False)
+    if effort := entry.body.effort:
+        within = effort.failed <= effort.attempts and effort.reporting <= effort.attempts + effort.retries
+        _require(within, "a count exceeds its total")
     _seal(state, entry.body.sealed, study.keys[0].body.sealed)
 
 

@@ -1,6 +1,7 @@
 """An entry in one line."""
 
 from ams.records import kinds as k
+from ams.records.attempts import PAUSES
 from ams.records.entry import Entry
 from ams.records.state import State
 from ams.tlog.identity import fingerprint
@@ -33,6 +34,8 @@ def describe(state: State, entry: Entry[k.AnyBody]) -> str:
         case k.Start():
             waiting = any(run.id == entry.id for run in state.study(body.study).outstanding)
             return f"{body.study}: {body.how.replace('-', ' ')}{', outstanding' if waiting else ''}"
+        case k.Pause():
+            return f"{body.study}: {PAUSES[body.reason]}"
         case k.Correction():
             return body.subject
         case k.Standard():

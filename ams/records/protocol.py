@@ -1,5 +1,6 @@
 """The protocol of a study, as a user writes it in protocol.toml."""
 
+import re
 from typing import Annotated, Literal
 
 from msgspec import Meta, field
@@ -22,14 +23,29 @@ class Limits(Record, frozen=True):
     disk_mb: Annotated[int, Meta(ge=1, le=1 << 24)] = 2048
 
 
+class Retries(Record, frozen=True):
+    """`tries` is the most that an item gets in one `ams run`; `timeouts` of them may run out of time."""
+
+    tries: Annotated[int, Meta(ge=1, le=20)] = 6
+    timeouts: Annotated[int, Meta(ge=1, le=20)] = 2
+    wait: Annotated[float, Meta(ge=0, le=3600)] | None = None
+    pause_after: Annotated[int, Meta(ge=1, le=10**9)] = 10
+
+
 class Auditor(Record, frozen=True):
-    """With no `command`, findings come back through `ams submit`."""
+    """With no `command`, findings come back through `ams submit`. `packages` is a list, or the name of a file."""
 
     name: Line
     version: Line
     kind: Literal["software", "service", "model", "person"] = "software"
     command: tuple[Word, ...] = ()
     files: tuple[Word, ...] = ()
+    publish_files: bool = True
+    python: Line | None = None
+    packages: tuple[Line, ...] | Line = ()
+    without_dependencies: tuple[Line, ...] = ()
+    from_source: tuple[Line, ...] = ()
+    image: Line | None = None
     isolation: Literal["sandbox", "none"] = "sandbox"
     network: bool = False
     secrets: tuple[Annotated[str, Meta(pattern=r"^[A-Za-z_][A-Za-z0-9_]*$")], ...] = ()
@@ -40,6 +56,19 @@ class Auditor(Record, frozen=True):
     def __post_init__(self) -> None:
         if self.command and any(ITEM in word for word in self.command) == self.takes_whole_packet:
             raise ValueError(f"`command` needs either {ITEM}, to run item by item, or {ITEMS}, to run once on them all")
+        if self.image and not re.fullmatch(r"(\w[\w.:/-]*@)?sha256:[0-9a-f]{64}", self.image):
+            raise ValueError("`image` must be pinned, as NAME@sha256:DIGEST or as a local image's sha256:ID")
+        if self.image and self.isolation == "none":
+            raise ValueError('an `image` cannot be used with isolation = "none"')
+
+    @property
+    def wants_python(self) -> bool:
+        return bool(self.python or self.packages or self.without_dependencies)
+
+    @property
+    def is_remote(self) -> bool:
+        """Whether it rests on a service, and so can fail through no fault of its own."""
+        return self.network or bool(self.secrets) or self.kind in ("service", "model")
 
     @property
     def takes_whole_packet(self) -> bool:
@@ -121,6 +150,8 @@ class Protocol(Record, frozen=True):
     key: Slug | None = None
     about: Text = ""
     sample: Sample = Sample()
+    limits: Limits = Limits()
+    retries: Retries = Retries()
     matching: Matching = field(default_factory=Matching)
     decision: Decision = Decision()
     parties: Parties = Parties()
@@ -131,6 +162,8 @@ class Protocol(Record, frozen=True):
     def __post_init__(self) -> None:
         if (self.key is None) == (self.graded is None):
             raise ValueError("a protocol needs either `key`, the name of a frozen key, or a [graded] table")
+        if self.auditor.isolation == "none" and self.limits != Limits():
+            raise ValueError('[limits] are kept by the sandbox, so they cannot be used with isolation = "none"')
         if self.sequential:
             if not self.decision.stated:
                 raise ValueError("a sequential stop needs a [decision] to stop on")
@@ -140,3 +173,8 @@ class Protocol(Record, frozen=True):
     @property
     def sequential(self) -> bool:
         return self.sample.stop == "sequential"
+
+    @property
+    def first_wait(self) -> float:
+        """Seconds before the first retry. Each later wait is twice as long."""
+        return (1 if self.auditor.is_remote else 0.1) if self.retries.wait is None else self.retries.wait

@@ -29,6 +29,8 @@ def member_names(entries: Iterable[Entry[k.AnyBody]]) -> dict[str, str]:
             name = sealed_by.get(digest, f"{stem}/{number}")
             if isinstance(body, k.Scored):
                 name = f"{entry.index}-scoring-script.zip"
+            elif isinstance(body, k.Register) and digest == body.pins:
+                name = f"{entry.index}-pins.txt"
             elif isinstance(body, k.Register) and PurePosixPath(body.file_name).suffix == ".toml":
                 name = f"{entry.index}-protocol.toml"
             names.setdefault(digest, name)

@@ -1,102 +1,127 @@
 """Start the auditor once, on one item or on the whole packet, and keep what it says. Nothing here knows a label."""
 
-import mmap
 import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
-from ams.errors import BadInputError
+from msgspec.structs import replace
+
+from ams.errors import UnavailableError
 from ams.execution import sandbox
-from ams.formats.archive import write_tree
-from ams.records.attempts import PACKET, Attempt
-from ams.records.protocol import ITEM, ITEMS, Auditor
+from ams.formats.archive import is_safe_name, write_tree
+from ams.formats.redaction import blot_out
+from ams.records.attempts import PACKET, Attempt, Usage
+from ams.study.bench import Bench
+from ams.study.usage import USAGE_FILE, read_usage
 
 MAX_SOLUTION_BYTES = 1 << 20
-_WORK, _ITEMS, _FIX = "/auditor", "/items", "fix"
+MAX_NAME_BYTES = 1000
+# Nothing reads what a failed attempt printed, but a person may want to see how it began.
+FAILED_OUTPUT_KEPT = 1 << 14
+_FIX = "fix"
+_FULL_BELOW = 1 << 20
+_FULL_DISK = (b"No space left on device", b"Disk quota exceeded")
+_KILLED_IN_A_CONTAINER = 137
 
 
-@dataclass(frozen=True)
-class Bench:
-    """What stays the same through a run. `files` is a folder with the auditor's files; `spool` takes its output."""
+class Outcome(NamedTuple):
+    """An attempt that went over a limit of output, memory, processes or disk would do so again, and is not retried."""
 
-    auditor: Auditor
-    ships_fixes: bool
-    files: Path
-    spool: Path
-    hidden: tuple[Path, ...] = ()
-
-    @property
-    def sandboxed(self) -> bool:
-        return self.auditor.isolation == "sandbox"
-
-    def environment(self) -> dict[str, str]:
-        if missing := [name for name in self.auditor.secrets if name not in os.environ]:
-            raise BadInputError(missing[0], "the protocol names this secret, and it is not set", "Export it.")
-        path = sandbox.environment({})["PATH"] + ("" if self.sandboxed else ":" + os.environ.get("PATH", ""))
-        return {"PATH": path} | {name: os.environ[name] for name in self.auditor.secrets}
-
-    def check(self) -> None:
-        """Refuse what would make every attempt fail, before a run is logged."""
-        program, path = self.auditor.command[0], self.environment()["PATH"]
-        if self.sandboxed:
-            sandbox.require()
-        if not (shutil.which(program, path=path) or (self.files / program).is_file()):
-            remedy = "Install it beside ams or for the whole system, or list it under `auditor.files`."
-            raise BadInputError(program, "the auditor's command is not found", remedy)
+    made: Attempt
+    over_limit: bool
 
 
-def attempt(bench: Bench, repeat: int, item: str, name: str, tree: Iterable[tuple[str, bytes]]) -> Attempt:
-    """`item` is a blind id or PACKET, `name` its file or folder, and `tree` the files to show."""
-    auditor, env = bench.auditor, bench.environment()
-    stdout, stderr = (bench.spool / Attempt(repeat, item, "ok").member(stream) for stream in ("stdout", "stderr"))
-    stderr.unlink(missing_ok=True)  # An interrupted attempt may have left it.
-    stdout.parent.mkdir(parents=True, exist_ok=True)
-    with (
-        tempfile.TemporaryDirectory(prefix="ams-run-", ignore_cleanup_errors=True) as scratch,
-        stdout.open("wb") as sink,
-    ):
-        items, work, own = Path(scratch, "items"), Path(scratch, "work"), os.listdir(bench.files)  # noqa: PTH208
+def attempt(bench: Bench, repeat: int, item: str, name: str, tree: Iterable[tuple[str, bytes]]) -> Outcome:
+    """`item` is a blind id or PACKET, `name` its file or folder, and `tree` the files to show.
+
+    A fault of this machine is raised, as OSError or UnavailableError, and is no outcome.
+    """
+    stdout = _clear(bench.spool, Attempt(repeat, item, "ok"))
+    with tempfile.TemporaryDirectory(prefix="ams-run-", ignore_cleanup_errors=True) as scratch:
+        items, work = Path(scratch, "items"), Path(scratch, "work")
         write_tree(tree, items)
         work.mkdir()
-        if bench.sandboxed:
-            root, cwd, shown = _ITEMS, _WORK, {_ITEMS: items} | {f"{_WORK}/{each}": bench.files / each for each in own}
-        else:
-            root, cwd, shown = str(items), str(work), {}
-            shutil.copytree(bench.files, work, dirs_exist_ok=True)
-        command = [word.replace(ITEMS, root).replace(ITEM, f"{root}/{name}") for word in auditor.command]
-        limits = auditor.network, auditor.timeout, auditor.output_limit
-        launch = sandbox.Launch(command, cwd, shown, {_WORK: work}, bench.hidden, env, *limits)
-        done = sandbox.execute(launch, sandboxed=bench.sandboxed, sink=sink)
-        sink.close()
-        made = _outcome(repeat, item, done, auditor)
+        _require_room(work, _FULL_BELOW)
+        launch = bench.launch(items, name, work)
+        with stdout.open("wb") as sink:
+            done = sandbox.execute(launch, sandboxed=bench.sandboxed, sink=sink)
+        made = _judged(repeat, item, done, bench)
         kept = {made.member("stderr"): done.stderr} if done.stderr else {}
-        if made.status == "ok" and len(os.listdir(work)) > len(own):  # noqa: PTH208
-            kept |= _made_files(bench, made, stdout, work, cwd)
+        if made.status != "ok" and done.ending == "exited":
+            # The auditor may have freed the space again as it failed.
+            said_so = any(words in done.stderr for words in _FULL_DISK)
+            _require_room(work, launch.limits.disk_mb << 20 if said_so else _FULL_BELOW)
+        new = set(os.listdir(work)).difference(bench.own_names)  # noqa: PTH208
+        if USAGE_FILE in new:
+            made = _with_usage(made, work)
+        if made.status == "ok" and new - {USAGE_FILE}:
+            kept |= _made_files(bench, made, stdout, work, launch.cwd)
     write_tree(kept.items(), bench.spool)
-    for path in (stdout, *(bench.spool / member for member in kept)) if auditor.secrets else ():
-        _blot_out(path, [env[name].encode() for name in auditor.secrets])
-    return made
+    for path in (stdout, *(bench.spool / member for member in kept)) if bench.auditor.secrets else ():
+        blot_out(path, bench.secrets().values())
+    if made.status != "ok" and stdout.stat().st_size > FAILED_OUTPUT_KEPT:
+        os.truncate(stdout, FAILED_OUTPUT_KEPT)
+    return Outcome(made, done.ending not in ("exited", "timeout"))
 
 
-def _outcome(repeat: int, item: str, done: sandbox.Execution, auditor: Auditor) -> Attempt:
-    if done.ending == "timeout":
-        return Attempt(repeat, item, "timeout", f"it ran for more than {auditor.timeout:g} s")
-    if done.ending == "too-much-output":
-        return Attempt(repeat, item, "error", f"it printed more than {auditor.output_limit >> 20} MiB")
-    if done.exit_code not in auditor.exit_codes:
-        return Attempt(repeat, item, "error", f"it exited with code {done.exit_code}")
-    return Attempt(repeat, item, "ok")
+def _clear(spool: Path, coming: Attempt) -> Path:
+    """Remove what an earlier try left, and give the file for standard output."""
+    stdout = spool / coming.member("stdout")
+    if stdout.exists():
+        (spool / coming.member("stderr")).unlink(missing_ok=True)
+        for folder in (coming.member("solutions"), *([] if coming.repeat else [_fixes_folder(coming)])):
+            shutil.rmtree(spool / folder, ignore_errors=True)
+    stdout.parent.mkdir(parents=True, exist_ok=True)
+    return stdout
+
+
+def _require_room(folder: Path, needed: int) -> None:
+    room = os.statvfs(folder)
+    if room.f_bavail * room.f_frsize < needed or (room.f_files and not room.f_favail):
+        raise UnavailableError(tempfile.gettempdir(), "the temporary folder is full", "Free some space, or set TMPDIR.")
+
+
+def _judged(repeat: int, item: str, done: sandbox.Execution, bench: Bench) -> Attempt:
+    auditor, limits = bench.auditor, bench.protocol.limits
+    made = Attempt(repeat, item, "ok", milliseconds=round(done.seconds * 1000))
+    if done.ending == "exited" and done.exit_code in auditor.exit_codes:
+        return made
+    hint = ", as when it runs out of memory" if done.exit_code == _KILLED_IN_A_CONTAINER else ""
+    details = {
+        "exited": f"it exited with code {done.exit_code}{hint}",
+        "timeout": f"it ran for more than {auditor.timeout:g} s",
+        "too-much-output": f"it printed more than {auditor.output_limit >> 20} MiB",
+        "too-much-memory": f"it used more than {limits.memory_mb:,} MiB of memory",
+        "too-many-processes": f"it had more than {limits.processes:,} processes and threads",
+        "too-much-disk": f"it wrote more than {limits.disk_mb:,} MiB",
+    }
+    return replace(made, status="timeout" if done.ending == "timeout" else "error", detail=details[done.ending])
+
+
+def _with_usage(made: Attempt, work: Path) -> Attempt:
+    try:
+        usage: Usage = read_usage(read_within(work, USAGE_FILE) or b"")
+    except ValueError:
+        return replace(made, detail=made.detail or f"its {USAGE_FILE} cannot be read")
+    return replace(made, usage=usage)
+
+
+def last_words(failed: Attempt, stderr: bytes) -> str:
+    """Why an attempt failed, with the last line of its standard error."""
+    last = stderr.decode(errors="replace").strip().rpartition("\n")[2][:300]
+    return f"{failed.detail}: {last}" if last else failed.detail
 
 
 def is_within(folder: Path, name: str) -> bool:
     """Whether a file that someone else names may be published: it is in the folder, and not a hidden one."""
     with suppress(OSError, ValueError, RuntimeError):
         path = (folder / name).resolve()
-        return path.is_file() and not any(part.startswith(".") for part in path.relative_to(folder.resolve()).parts)
+        shown = not any(part.startswith(".") for part in path.relative_to(folder.resolve()).parts)
+        return shown and path.is_file() and os.access(path, os.R_OK)
     return False
 
 
@@ -105,28 +130,32 @@ def read_within(folder: Path, name: str) -> bytes | None:
     return (folder / name).read_bytes() if fits else None
 
 
+def can_keep(member: str) -> bool:
+    """Whether an archive can hold this name. No item has a file of any other, so no fix is lost."""
+    try:
+        return is_safe_name(member) and len(member.encode()) <= MAX_NAME_BYTES
+    except UnicodeEncodeError:
+        return False
+
+
+def _fixes_folder(made: Attempt) -> str:
+    return "fixes" if made.item == PACKET else f"fixes/{made.item}"
+
+
 def _made_files(bench: Bench, made: Attempt, stdout: Path, work: Path, cwd: str) -> Mapping[str, bytes]:
     """The solutions that its findings name, and its fixes, up to the limit of its output."""
     from ams.registry.runs import findings_of
 
     named = {solution for _, _, solution, _ in findings_of([(made, stdout.read_bytes())]).solutions() if solution}
     wanted = {made.solution(name): name.removeprefix(f"{cwd}/") for name in sorted(named)}
-    if bench.ships_fixes and not made.repeat:
-        prefix = "fixes" if made.item == PACKET else f"fixes/{made.item}"
-        fixes = [path.relative_to(work / _FIX).as_posix() for path in sorted((work / _FIX).rglob("*"))]
-        wanted |= {f"{prefix}/{name}": f"{_FIX}/{name}" for name in fixes if "\\" not in name}
+    if bench.protocol.repairs.ships_fixes and not made.repeat:
+        walk = ((Path(folder).relative_to(work / _FIX), names) for folder, _, names in os.walk(work / _FIX))
+        fixes = sorted((folder / name).as_posix() for folder, names in walk for name in names)
+        wanted |= {f"{_fixes_folder(made)}/{name}": f"{_FIX}/{name}" for name in fixes}
     kept, room = {}, bench.auditor.output_limit
     for member, name in wanted.items():
-        if (content := read_within(work, name)) is not None and (room := room - len(content)) >= 0:
+        if can_keep(member) and (content := read_within(work, name)) is not None:
+            if (room := room - len(content) - len(member)) < 0:
+                break
             kept[member] = content
     return kept
-
-
-def _blot_out(path: Path, secrets: list[bytes]) -> None:
-    """Raw output is published with the key, so a secret that the auditor echoes must not stay in it."""
-    if path.stat().st_size:
-        with path.open("r+b") as file, mmap.mmap(file.fileno(), 0) as content:
-            for secret in filter(lambda secret: len(secret) >= 8, secrets):
-                at = -1
-                while (at := content.find(secret, at + 1)) >= 0:
-                    content[at : at + len(secret)] = b"*" * len(secret)

@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from ams.errors import UnavailableError
+from ams.execution.environments import Pins
 from ams.formats.archive import is_safe_name, write_tree
-from ams.records.attempts import Attempt
-from ams.records.protocol import Auditor
-from ams.study.attempt import Bench, attempt
+from ams.records.protocol import Protocol
+from ams.study.attempt import Outcome, attempt
+from ams.study.bench import Bench
 
 CONNECT_SECONDS = 15
 Files = list[tuple[str, bytes]]
@@ -24,12 +25,13 @@ def _files_in(folder: Path) -> Files:
 
 
 def _on_worker(
-    setup: tuple[Auditor, bool, Files], repeat: int, item: str, name: str, tree: Files
-) -> tuple[Attempt, Files]:
+    setup: tuple[Protocol, Pins | None, Files], repeat: int, item: str, name: str, tree: Files
+) -> tuple[Outcome, Files]:
+    protocol, pins, files = setup
     with tempfile.TemporaryDirectory(prefix="ams-worker-") as scratch:
-        bench = Bench(setup[0], setup[1], Path(scratch, "files"), Path(scratch, "spool"))
+        bench = Bench(protocol, pins, Path(scratch, "files"), Path(scratch, "spool"))
         bench.files.mkdir()
-        write_tree(setup[2], bench.files)
+        write_tree(files, bench.files)
         bench.check()
         return attempt(bench, repeat, item, name, tree), _files_in(bench.spool)
 
@@ -42,11 +44,14 @@ class Cluster:
     def threads(self) -> int:
         return int(sum(self.client.nthreads().values()))
 
-    def attempt(self, bench: Bench, repeat: int, item: str, name: str, tree: Iterable[tuple[str, bytes]]) -> Attempt:
-        setup = (bench.auditor, bench.ships_fixes, _files_in(bench.files))
+    def attempt(self, bench: Bench, repeat: int, item: str, name: str, tree: Iterable[tuple[str, bytes]]) -> Outcome:
+        setup = (bench.protocol, bench.pins, _files_in(bench.files))
         # As one opaque value, or Dask would look inside the lists for tasks to run.
         work = partial(_on_worker, setup, repeat, item, name, list(tree))
-        answer: tuple[Attempt, Files] = self.client.submit(work, pure=False).result()
+        try:
+            answer: tuple[Outcome, Files] = self.client.submit(work, pure=False).result()
+        except Exception as error:  # The auditor's own failures come back as outcomes.
+            raise UnavailableError("the cluster", f"a worker failed ({error})", "Mend that.") from None
         made, files = answer
         write_tree((file for file in files if is_safe_name(file[0])), bench.spool)
         return made

@@ -6,7 +6,7 @@ import msgspec
 
 from ams.errors import BadInputError, CheckFailedError
 from ams.formats.archive import Archive
-from ams.formats.disk import MAX_FILE_BYTES, read_file, replacing
+from ams.formats.disk import MAX_FILE_BYTES, creating, read_file, refuse_to_overwrite
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.registry.excerpt import REMEDY, Carried, Excerpt, read_excerpt
@@ -36,7 +36,12 @@ def write_kit(registry: Publisher, verified: Verified, name: str, target: Path) 
         cause = "its kit would make public the key's items and labels, or raw output, which are still sealed"
         raise BadInputError(name, cause, f"See what that is with `ams {command} --dry-run`, and reveal it.")
     positions, kits = study_positions(verified, name), study.all(k.Kit)
-    with replacing(target) as file:
+
+    def is_earlier_kit(there: Path) -> bool:
+        return any(kit.body.sha256 == file_hash(there) for kit in kits)
+
+    refuse_to_overwrite(target, is_earlier_kit)
+    with creating(target, harmless=is_earlier_kit) as file:
         if kits and positions - {kits[-1].index} <= set(kits[-1].body.positions):
             file.write(recorded_kit(ledger, kits[-1]))
             return kits[-1]

@@ -3,15 +3,24 @@
 import os
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ams.errors import BadInputError
+from ams.execution import environments
+from ams.execution.environments import Pins
 from ams.formats.disk import files_under, read_file
+from ams.formats.text import as_utf8
 from ams.records.kinds import Register
-from ams.records.protocol import Protocol
+from ams.records.protocol import Auditor, Protocol
 from ams.registry import home
 from ams.registry.frozen import SOURCE_HASH, FrozenKey, item_member, open_key
+from ams.registry.gate import Gate
 from ams.registry.registry import Registry
 
 MAX_AUDITOR_FILES = 10_000
+MAX_PUBLISHED_BYTES = 50 << 20
+PROTOCOL_REMEDY = "Compare it with protocol.example.toml, or see `ams schema protocol`."
+_INSTALL_INSTEAD = "Name Python packages under `packages`, or an `image`, and list only the auditor's own files."
 
 
 def draft_protocol(registry: Registry, path: Path, protocol: Protocol, digest: str) -> Register:
@@ -24,10 +33,7 @@ def draft_protocol(registry: Registry, path: Path, protocol: Protocol, digest: s
     if protocol.sample.size != "all" and protocol.sample.size > key.body.counts.items:
         cause = f"`sample.size` is {protocol.sample.size}, and the key has {key.body.counts.items} items"
         raise BadInputError(path, cause, 'Give a smaller size, or "all".')
-    files = auditor_files(path.parent, protocol, path)
-    if unlisted := [word for word in protocol.auditor.command if _is_unlisted(path.parent, word, files)]:
-        cause = f"its command names {unlisted[0]}, which `auditor.files` does not list, so no run would find it"
-        raise BadInputError(path, cause, f'Add files = ["{unlisted[0]}"] under [auditor].')
+    files = listed_files(path, protocol)
     hashes = {name: home.keep(read_file(file)) for name, file in files.items()}
     if registry.ledger.can_open(key.body.sealed):
         archive, folder = registry.ledger.open(key.body.sealed), home.frozen_from(key.body.sealed)
@@ -41,7 +47,56 @@ def draft_protocol(registry: Registry, path: Path, protocol: Protocol, digest: s
             _require_single_files(open_key(registry.ledger, key), path)
         if shown := [name for name, file in files.items() if hashes[name] == labels or of_the_key(file.resolve())]:
             raise BadInputError(path, f"`auditor.files` would show the auditor the key, {shown[0]}", "List fewer.")
-    return Register(protocol.study, protocol.title, "protocol", digest, path.name, key.id, hashes)
+    if publishes := bool(files and protocol.auditor.command and protocol.auditor.publish_files):
+        _require_publishable(registry, files, path)
+    body = Register(protocol.study, protocol.title, "protocol", digest, path.name, key.id, hashes)
+    return replace(body, pins=_registered_pins(registry, protocol, path), publishes_files=publishes)
+
+
+def _require_publishable(registry: Registry, files: dict[str, Path], protocol: Path) -> None:
+    """They are revealed with a run's output, when it would be too late to take one out."""
+    if sum(file.stat().st_size for file in files.values()) > MAX_PUBLISHED_BYTES:
+        cause = "`auditor.files` comes to more than 50 MiB, the limit for files that are published"
+        raise BadInputError(protocol, cause, "Add publish_files = false under [auditor].")
+    gate = Gate(registry.ledger, registry.settings)
+    for name, file in files.items():
+        gate.check_archive(name, file)
+
+
+def _registered_pins(registry: Registry, protocol: Protocol, path: Path) -> str | None:
+    """An amendment that asks for the same packages keeps their pins, so that it changes only what it says."""
+
+    def asked(auditor: Auditor) -> object:
+        return auditor.python, auditor.packages, auditor.without_dependencies, auditor.from_source
+
+    if protocol.study in registry.state.studies and not isinstance(protocol.auditor.packages, str):
+        earlier = registry.state.study(protocol.study).rule
+        if earlier.body.pins and asked(registry.ledger.protocol(earlier).auditor) == asked(protocol.auditor):
+            return home.keep(registry.ledger.read(earlier.body.pins))
+    pins = pins_of(protocol, path)
+    return home.keep(pins.text.encode()) if pins else None
+
+
+def pins_of(protocol: Protocol, path: Path) -> Pins | None:
+    """`packages` may name a requirements file. One that ams wrote, such as a kit's, is taken as it is."""
+    auditor = protocol.auditor
+    if not auditor.wants_python:
+        return None
+    packages = auditor.packages
+    if isinstance(packages, str):
+        if not (file := path.parent / packages).is_file():
+            cause = f"`auditor.packages` is {packages!r}, which is no file beside it"
+            raise BadInputError(path, cause, f'For a package, write packages = ["{packages}"].')
+        text = as_utf8(read_file(file, environments.MAX_PINS_BYTES), str(file))
+        if text.startswith(environments.HEADER.encode()) and b" --hash=" in text:
+            pins = environments.read_pins(text, file)
+            if auditor.python not in (None, pins.python):
+                raise BadInputError(file, f"it is pinned for Python {pins.python}", "Give that as `auditor.python`.")
+            return pins
+        packages = environments.requirements_in(text.decode())
+    return environments.pin(
+        auditor.python, packages, alone=auditor.without_dependencies, from_source=auditor.from_source
+    )
 
 
 def _require_single_files(frozen: FrozenKey, protocol: Path) -> None:
@@ -56,8 +111,9 @@ def _is_unlisted(folder: Path, word: str, files: dict[str, Path]) -> bool:
     return beside and Path(word).as_posix() not in files
 
 
-def auditor_files(folder: Path, protocol: Protocol, where: object) -> dict[str, Path]:
-    found: dict[str, Path] = {}
+def listed_files(where: Path, protocol: Protocol) -> dict[str, Path]:
+    """The auditor's files, by their paths from the protocol's folder."""
+    folder, found = where.parent, dict[str, Path]()
     for given in protocol.auditor.files:
         place = folder / given
         if Path(given).is_absolute() or ".." in Path(given).parts or not place.exists():
@@ -65,8 +121,13 @@ def auditor_files(folder: Path, protocol: Protocol, where: object) -> dict[str, 
             raise BadInputError(where, cause, "Put it there, and give its path from there.")
         if home.home().resolve().is_relative_to(place.resolve()):
             raise BadInputError(where, f"`auditor.files` lists {given!r}, which holds the private home", "List fewer.")
+        if (place / "pyvenv.cfg").is_file():
+            raise BadInputError(where, f"`auditor.files` lists {given!r}, a virtual environment", _INSTALL_INSTEAD)
         found.update((file.relative_to(folder).as_posix(), file) for file in files_under(place))
         if len(found) > MAX_AUDITOR_FILES:
             cause = f"`auditor.files` comes to more than {MAX_AUDITOR_FILES:,} files, the limit"
-            raise BadInputError(where, cause, "Install the auditor beside ams, and list only its settings.")
+            raise BadInputError(where, cause, _INSTALL_INSTEAD)
+    if unlisted := [word for word in protocol.auditor.command if _is_unlisted(folder, word, found)]:
+        cause = f"its command names {unlisted[0]}, which `auditor.files` does not list, so no run would find it"
+        raise BadInputError(where, cause, f'Add files = ["{unlisted[0]}"] under [auditor].')
     return found

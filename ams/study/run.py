@@ -1,35 +1,38 @@
-"""Run the auditor over its sample: logged before it starts, in parallel, and resumable."""
+"""Run the auditor over its sample: logged before it starts, in parallel, and resumable after a pause or a kill."""
 
 import os
 import shutil
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, suppress
+from dataclasses import dataclass, field, replace
 from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
-import msgspec
 from filelock import FileLock, Timeout
 
-from ams.errors import BadInputError
+from ams.errors import AmsError, BadInputError
+from ams.execution.environments import read_pins
 from ams.execution.parallel import Progress, no_progress
 from ams.formats.archive import is_safe_name, write_tree
-from ams.formats.disk import read_file
+from ams.formats.disk import MAX_FILE_BYTES, read_file
 from ams.records import kinds as k
-from ams.records.attempts import PACKET, RUN_LOG, Attempt, RunLog
+from ams.records.attempts import AUDITOR_FILES, PACKET, Attempt, RunLog, Slot
 from ams.records.entry import Entry
 from ams.records.state import Study
 from ams.registry import home
+from ams.registry.gate import GITHUB_FILE_BYTES
 from ams.registry.registry import Outsider, Registry
 from ams.registry.runs import Draw, findings_of
-from ams.study.attempt import Bench, attempt
-from ams.study.packet import Packet, new_draw, open_run, packet_of, protocol_study, read_packet, start_of
+from ams.scoring.display import counted
+from ams.study.attempt import Outcome, attempt
+from ams.study.bench import Bench
+from ams.study.packet import new_draw, open_run, packet_of, protocol_study, read_packet, start_of
+from ams.study.retries import Budget, RunPausedError, Sitting
+from ams.study.spool import Spool
 
-# A sequential run looks at its decision rule after each so many items, or a tenth more, whichever is larger.
+# A sequential run looks at its decision after each so many items, or a tenth more, whichever is larger.
 LOOK_EVERY = 10
-_JOURNAL = "attempts.jsonl"
-Attempter = Callable[[int, str], Attempt]
 
 
 @dataclass(frozen=True)
@@ -42,9 +45,12 @@ class RunOptions:
     scheduler: str | None = None
     packet: Path | None = None
     files: Path | None = None
+    budget: Budget = field(default_factory=Budget)
+    keep_failures: bool = False
 
 
 def run_study(registry: Registry, name: str, options: RunOptions, progress: Progress = no_progress) -> RunLog:
+    """Raises RunPausedError, once the pause is recorded, if the run cannot be finished now."""
     study = protocol_study(registry, name)
     start = _begun(registry, study, options)
     rule = registry.state.get(start.body.rule, k.Register) if start else study.rule
@@ -58,12 +64,14 @@ def run_study(registry: Registry, name: str, options: RunOptions, progress: Prog
             raise BadInputError(name, "another `ams run` is running it", "Wait for that one to end.") from None
         files = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ams-auditor-")))
         write_tree(_auditor_files(rule, options.files), files)
-        bench = Bench(protocol.auditor, protocol.repairs.ships_fixes, files, files, _hidden(registry, study))
+        pins = read_pins(registry.ledger.read(rule.body.pins), f"the pins of {name}") if rule.body.pins else None
+        bench = Bench(protocol, pins, files, files, _hidden(registry, study))
         if not options.scheduler:
             bench.check()
         if start:
             draw = Draw(registry.ledger, rule, start.body.beacon)
         else:
+            _notice_lost_output(registry, study, options)
             draw = new_draw(registry, study, again=options.again, unstamped=options.unstamped)
         packet = read_packet(options.packet) if options.packet else packet_of(draw)
         remote = None
@@ -74,19 +82,33 @@ def run_study(registry: Registry, name: str, options: RunOptions, progress: Prog
 
         how: k.Confinement = "sandbox" if bench.sandboxed else "unconfined"
         resuming, start = bool(start), start or registry.record(start_of(draw, how))
-        spool = _Spool(home.folder("runs") / start.id)
+        spool = Spool(home.folder("runs") / start.id)
         if resuming:
             registry.record(k.Resume(name, start.id, how, len(spool.finished)))
+        spool.begin_sitting(keep_failures=options.keep_failures)
         bench = replace(bench, spool=spool.folder)
+        items = [PACKET] if protocol.auditor.takes_whole_packet else list(packet.names)
+        slots = [(repeat, item) for repeat in range(protocol.sample.repeats) for item in items]
+        registry.warn(f"Running {name}: {counted(len(slots) - len(spool.finished), 'attempt')} to make.")
 
-        def make(repeat: int, item: str) -> Attempt:
+        def make(repeat: int, item: str) -> Outcome:
             tree = packet.tree(list(packet.names) if item == PACKET else [item])
             return (remote.attempt if remote else attempt)(bench, repeat, item, packet.names.get(item, ""), tree)
 
-        jobs = options.jobs or (remote.threads if remote else os.cpu_count())
-        with ThreadPool(jobs) as pool, closing(spool):
-            log = _work_through(draw, packet, spool, make, pool, progress)
-        registry.record(k.Output(name, start.id, home.seal(spool.members(log))))
+        def report() -> None:
+            progress(len(spool.finished), len(slots))
+
+        with ThreadPool(options.jobs or (remote.threads if remote else os.cpu_count())) as pool, closing(spool):
+            sitting = Sitting(protocol, spool, pool, make, report, registry.warn, options.budget, options.keep_failures)
+            try:
+                log = _work_through(draw, slots, sitting)
+            except RunPausedError as pause:
+                _record_pause(registry, start, spool, pause)
+                raise
+        beside = {f"{AUDITOR_FILES}/{each}": files / each for each in rule.body.auditor_files}
+        most_bytes = GITHUB_FILE_BYTES if registry.settings.github_limits else MAX_FILE_BYTES
+        log, members = spool.members(log, beside if rule.body.publishes_files else {}, most_bytes)
+        registry.record(k.Output(name, start.id, home.seal(members), log.effort()))
     if not isinstance(registry, Outsider):
         shutil.rmtree(spool.folder)
     return log
@@ -107,6 +129,24 @@ def _begun(registry: Registry, study: Study, options: RunOptions) -> Entry[k.Sta
     return start
 
 
+def _notice_lost_output(registry: Registry, study: Study, options: RunOptions) -> None:
+    for output in study.all(k.Output) if not options.again else ():
+        if not registry.ledger.can_open(output.body.sealed):
+            cause = f"its run finished at entry {output.index}, and that output is not in this private home"
+            remedy = "Use `ams doctor` to restore it. If it is lost, --again makes another run, shown beside it."
+            raise BadInputError(study.name, cause, remedy)
+
+
+def _record_pause(registry: Registry, start: Entry[k.Start], spool: Spool, pause: RunPausedError) -> None:
+    """A full disk may stop either record. The entry that resumes the run then shows that it had stopped."""
+    with suppress(OSError):
+        spool.pause(pause.reason)
+    try:
+        registry.record(k.Pause(start.body.study, start.id, pause.reason, len(spool.finished)))
+    except (OSError, AmsError) as error:
+        registry.warn(f"The pause could not be recorded ({error}).")
+
+
 def _auditor_files(rule: Entry[k.Register], folder: Path | None) -> Iterator[tuple[str, bytes]]:
     for name, digest in rule.body.auditor_files.items():
         path = home.kept(digest) or (folder or Path()) / name
@@ -117,54 +157,19 @@ def _auditor_files(rule: Entry[k.Register], folder: Path | None) -> Iterator[tup
 
 
 def _hidden(registry: Registry, study: Study) -> tuple[Path, ...]:
-    """Folders that a sandbox would show if they happened to lie under /usr or the interpreter's prefix."""
-    return tuple(filter(None, (home.home(), Path(registry.location), home.frozen_from(study.keys[0].body.sealed))))
+    """Folders that a sandbox would show if they happened to lie among the system's or Python's libraries."""
+    key = home.frozen_from(study.keys[0].body.sealed)
+    return tuple(filter(None, (home.home(), Path(registry.location).absolute(), key, Path.cwd())))
 
 
-class _Spool:
-    """A run's output so far. An attempt is finished once its line is in the journal."""
-
-    def __init__(self, folder: Path) -> None:
-        folder.mkdir(exist_ok=True)
-        self.folder, self._journal, self._closed = folder, folder / _JOURNAL, False
-        self._journal.touch()
-        whole_lines, newline, _ = self._journal.read_bytes().rpartition(b"\n")
-        os.truncate(self._journal, len(whole_lines + newline))
-        self.finished = {(a.repeat, a.item): a for a in msgspec.json.Decoder(Attempt).decode_lines(whole_lines)}
-
-    def close(self) -> None:
-        """An interrupt takes the files and processes of attempts under way. Their failure is not the auditor's."""
-        self._closed = True
-
-    def finish(self, made: Attempt) -> None:
-        if self._closed:
-            return
-        with self._journal.open("ab") as journal:
-            journal.write(msgspec.json.encode(made) + b"\n")
-        self.finished[made.repeat, made.item] = made
-
-    def members(self, log: RunLog) -> Iterable[tuple[str, bytes | Path]]:
-        yield RUN_LOG, msgspec.json.encode(log)
-        for path in sorted(self.folder.glob("*/**/*")):
-            if path.is_file():
-                yield path.relative_to(self.folder).as_posix(), path
-
-
-def _work_through(
-    draw: Draw, packet: Packet, spool: _Spool, make: Attempter, pool: ThreadPool, progress: Progress
-) -> RunLog:
-    protocol = draw.protocol
-    items = [PACKET] if protocol.auditor.takes_whole_packet else list(packet.names)
-    slots = [(repeat, item) for repeat in range(protocol.sample.repeats) for item in items]
-    reached = 0
+def _work_through(draw: Draw, slots: list[Slot], sitting: Sitting) -> RunLog:
+    sequential, spool, reached = draw.protocol.sequential, sitting.spool, 0
     while reached < len(slots):
-        reached = min(len(slots), reached + max(LOOK_EVERY, reached // 10)) if protocol.sequential else len(slots)
-        waiting = [slot for slot in slots[:reached] if slot not in spool.finished]
-        for _ in pool.imap_unordered(lambda slot: spool.finish(make(*slot)), waiting):
-            progress(len(spool.finished), len(slots))
-        if protocol.sequential and _is_settled(draw, [spool.finished[slot] for slot in slots[:reached]], spool.folder):
+        reached = min(len(slots), reached + max(LOOK_EVERY, reached // 10)) if sequential else len(slots)
+        sitting.finish(slots[:reached])
+        if sequential and _is_settled(draw, [spool.finished[slot] for slot in slots[:reached]], spool.folder):
             break
-    return RunLog(tuple(spool.finished[slot] for slot in slots[:reached]), reached if reached < len(slots) else None)
+    return spool.log(slots[:reached], reached if reached < len(slots) else None)
 
 
 def _is_settled(draw: Draw, attempts: list[Attempt], spool: Path) -> bool:

@@ -18,6 +18,7 @@ from ams.records import kinds as k
 from ams.records.attempts import Attempt
 from ams.registry.reports import StudyReport, rulings
 from ams.study import keys, packet, run
+from ams.study.attempt import FAILED_OUTPUT_KEPT, Outcome
 from tests.lab import CLEAN, FLAGGED, python_auditor, write
 from tests.needs import need, need_sandbox
 from tests.servers import serving
@@ -82,7 +83,7 @@ def test_the_key_cannot_be_listed_among_the_auditors_files(lab):
 @pytest.mark.parametrize(
     ("auditor", "error", "cause"),
     [
-        ({"isolation": "sandbox"}, UnavailableError, "Install bubblewrap"),
+        ({"isolation": "sandbox"}, UnavailableError, "install Podman or Docker"),
         ({"command": ["no-such-program", "{item}"]}, BadInputError, "not found"),
         ({"secrets": ["NOT_SET_ANYWHERE"]}, BadInputError, "not set"),
     ],
@@ -105,11 +106,11 @@ def test_failures_are_unanswered_and_never_clean(lab):
     }
     lab.freeze({name: ("clean", script) for name, script in scripts.items()})
     auditor = {"command": ["sh", "{item}/said"], "timeout": 3, "output_limit_mb": 1, "exit_codes": [0, 1]}
-    lab.register(auditor=auditor, matching={"silence": "clean"})
+    lab.register(auditor=auditor, matching={"silence": "clean"}, retries={"tries": 1})
     lab.run()
     score = lab.score()
     assert (score.statuses.timeout, score.statuses.error, score.false_alarms.clean.n) == (1, 3, 1)
-    assert max(map(len, lab.output().values())) == 1 << 20
+    assert max(map(len, lab.output().values())) == FAILED_OUTPUT_KEPT
 
 
 def test_memory_does_not_follow_the_output(lab):
@@ -190,9 +191,8 @@ def test_a_sequential_run_that_stopped_too_soon_is_a_deviation(lab, monkeypatch)
 
 
 def test_a_fixed_run_cannot_drop_items_from_its_sample(lab, monkeypatch):
-    from ams.records.attempts import RunLog
-
-    monkeypatch.setattr(run, "RunLog", lambda attempts, reached: RunLog(attempts, 2))
+    whole_log = run.Spool.log
+    monkeypatch.setattr(run.Spool, "log", lambda spool, slots, reached: whole_log(spool, slots, 2))
     lab.freeze(), lab.register(), lab.run()
     with pytest.raises(BadInputError, match="no sequential stop rule"):
         lab.score()
@@ -251,7 +251,7 @@ def test_an_interrupt_is_not_held_against_the_auditor(lab, monkeypatch):
             return attempt(bench, repeat, item, *rest)
         stragglers.append(threading.current_thread())
         interrupted.wait()
-        return Attempt(repeat, item, "error", "its files were removed")
+        return Outcome(Attempt(repeat, item, "error", "its files were removed"), over_limit=True)
 
     def interrupt(*_):
         raise KeyboardInterrupt

@@ -20,18 +20,18 @@ from ams.records.kinds.public import (
 )
 from ams.records.kinds.registrations import Abandon, Register, Result, Round
 from ams.records.kinds.results import Grade, Observe, Rating, Repaired, Replay, Reviewer, Scored
-from ams.records.kinds.runs import Confinement, How, Kit, Output, Resume, Start
+from ams.records.kinds.runs import Confinement, How, Kit, Output, Pause, Resume, Start
 
 __all__ = [
     "Abandon", "AnyBody", "Body", "Calendar", "Close", "Comment", "Confinement", "Correction", "Cosign", "Freeze",
-    "Grade", "Grant", "How", "KOfN", "KeyChecks", "Kit", "Match", "Moment", "Observe", "Open", "Output", "Rating",
-    "Reason", "Register", "Remove", "Repaired", "Replay", "Result", "Resume", "Reveal", "Reviewer", "Revoke", "Role",
-    "Rotate", "Round", "RuledBody", "RunBody", "Scored", "Stamp", "Standard", "Start", "StudyBody", "Version", "Vkey",
-    "Withdraw", "Witnessed", "Words",
+    "Grade", "Grant", "How", "KOfN", "KeyChecks", "Kit", "Match", "Moment", "Observe", "Open", "Output", "Pause",
+    "Rating", "Reason", "Register", "Remove", "Repaired", "Replay", "Result", "Resume", "Reveal", "Reviewer", "Revoke",
+    "Role", "Rotate", "Round", "RuledBody", "RunBody", "Scored", "Stamp", "Standard", "Start", "StudyBody", "Version",
+    "Vkey", "Withdraw", "Witnessed", "Words",
 ]  # fmt: skip
 
 AnyBody = (
     Open | Close | Grant | Revoke | Rotate | Stamp | Witnessed | Freeze | Reveal
-    | Register | Abandon | Start | Result | Grade | Resume | Output | Scored | Replay | Repaired | Observe | Kit
+    | Register | Abandon | Start | Result | Grade | Pause | Resume | Output | Scored | Replay | Repaired | Observe | Kit
     | Correction | Standard | Comment | Cosign | Withdraw | Remove | Match
 )  # fmt: skip

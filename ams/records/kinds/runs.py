@@ -2,6 +2,7 @@
 
 from typing import Literal
 
+from ams.records.attempts import Effort, PauseReason
 from ams.records.base import Count, Hash
 from ams.records.kinds.base import RuledBody, RunBody, StudyBody
 
@@ -19,14 +20,22 @@ class Start(RuledBody, frozen=True):
 
 
 class Resume(RunBody, frozen=True):
-    """The auditor was started again within a run: after a kill, or by the runner of a packet."""
+    """The auditor was started again within a run: after a pause or a kill, or by the runner of a packet."""
 
     how: Confinement
     finished: Count
 
 
+class Pause(RunBody, frozen=True):
+    """The run stopped with `finished` attempts done, and the rest still to do."""
+
+    reason: PauseReason
+    finished: Count
+
+
 class Output(RunBody, frozen=True):
     sealed: Hash
+    effort: Effort | None = None
 
 
 class Kit(StudyBody, frozen=True):
