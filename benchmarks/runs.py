@@ -1,9 +1,13 @@
-"""`ams run` on trivial items against the same sandbox launches made bare, and its memory as the output grows."""
+"""`ams run` on trivial items against the same sandbox launches made bare, and its memory as the output grows.
+
+AMS_SANDBOX chooses the back end. A container takes minutes for 1,000 launches, so it is timed once.
+"""
 
 import sys
+from statistics import median
 
 import tomli_w
-from timing import AMS, medians, scratch, timed
+from timing import AMS, scratch, timed
 
 from ams.execution import sandbox
 
@@ -28,13 +32,12 @@ def prepare(folder, name, items, command):
 def race(folder, items):
     run = prepare(folder, f"trivial-{items}", items, ["cat", "{item}"])
     bare = sandbox.wrap(sandbox.Launch(["cat", "/item"], "/", {"/item": folder / f"trivial-{items}/0.txt"}))
-    one, every, theirs = medians(
-        3, lambda: timed(*run, "-j", 1), lambda: timed(*run), lambda: timed(sys.executable, "-c", BARE, items, *bare)
-    )
-    print(f"{items:,} items: bare launches, one at a time, {theirs:.1f} s; ", end="")
-    print(
-        f"ams run -j 1 {one:.1f} s ({one / theirs:.2f} times), on every core {every:.1f} s ({every / theirs:.2f} times)"
-    )
+    ways = (sys.executable, "-c", BARE, items, *bare), (*run, "-j", 1), run
+    rounds = [[timed(*way).seconds for way in ways] for _ in range(3 if sandbox.back_end() == "bubblewrap" else 1)]
+    theirs, one, every = map(median, zip(*rounds, strict=True))
+    print(f"{items:,} items in {sandbox.back_end()}: bare launches, one at a time, {theirs:.1f} s; ", end="")
+    print(f"ams run -j 1 {one:.1f} s ({one / theirs:.2f} times), ", end="")
+    print(f"on every core {every:.1f} s ({every / theirs:.2f} times)", flush=True)
 
 
 if __name__ == "__main__":

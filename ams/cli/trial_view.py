@@ -1,6 +1,7 @@
 """Print a trial: what the auditor said, what ams read in it, and how each rule maps."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from ams.cli.match_view import show_dry_run
@@ -13,7 +14,7 @@ from ams.scoring.explain import outcomes
 if TYPE_CHECKING:
     from ams.study.trial import Trial
 
-ATTEMPTS_SHOWN, LINES_SHOWN, ITEMS_SHOWN = 3, 8, 20
+ATTEMPTS_SHOWN, LINES_SHOWN, ITEMS_SHOWN = 3, 4, 20
 
 
 def show_trial(trial: "Trial") -> bool:
@@ -34,7 +35,7 @@ def show_trial(trial: "Trial") -> bool:
     if failed and all(made.status == "ok" for made in trial.attempts):
         say("An error after a good exit means that the output cannot be read, or that it reports a failure itself.")
     say()
-    show_dry_run(trial.key, [trial.findings], trial.protocol.matching, as_json=False)
+    show_dry_run(trial.key, [replace(trial.findings, name="The auditor")], trial.protocol.matching, as_json=False)
     return not failed and "missing" not in statuses
 
 
@@ -49,7 +50,7 @@ def _show_attempt(trial: "Trial", made: Attempt) -> None:
     for stream, mark in ("stdout", "|"), ("stderr", "!"):
         if (file := trial.output / made.member(stream)).is_file():
             lines = file.read_bytes().decode(errors="replace").splitlines()
-            for line in lines[:LINES_SHOWN] if stream == "stdout" else lines[-LINES_SHOWN:]:
+            if (left_out := len(lines) - 2 * LINES_SHOWN) > 1:
+                lines[LINES_SHOWN:-LINES_SHOWN] = [f"({left_out:,} more lines)"]
+            for line in lines:
                 say(f"  {mark} {one_line(line[:200])}")
-            if len(lines) > LINES_SHOWN:
-                say(f"  {mark} ({counted(len(lines), 'line')} in all)")

@@ -105,7 +105,8 @@ def _forget_the_parents() -> None:
     _watching = threading.Lock()
 
 
-os.register_at_fork(after_in_child=_forget_the_parents)
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_the_parents)
 
 
 def is_over_disk(folders: Iterable[Path], room: int) -> bool:

@@ -8,7 +8,7 @@ import csv
 import io
 import json
 import os
-import resource
+import re
 import secrets
 import shutil
 import subprocess
@@ -28,6 +28,8 @@ _ENGINE_FAILED = 125
 _PLENTY = 32_768
 _OWNER = f"ams.owner={secrets.token_hex(8)}"
 _ISOLATION = ("--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--security-opt=label=disable")
+# A shell as the first process reaps orphans, which would otherwise use up a long-lived worker's processes.
+_INIT = ("/bin/sh", "-c", '"$@"; exit', "sandbox")
 # The engine's client reads these too, so their values go on its command line. No other value does: it may be a secret.
 _SHARED_NAMES = ("PATH", "HOME", "LANG", "PYTHONPATH", "TMPDIR")
 # A container outlives its client. This waits for the end of ams, however that comes, and removes what is left.
@@ -108,25 +110,34 @@ def _mount(engine: Engine, mount: view.Mount) -> str:
     return f"--mount={text.getvalue()}"
 
 
+def _ulimits() -> list[str]:
+    """Podman would otherwise ask for more than a nested machine may grant."""
+    import resource
+
+    hard = {
+        "nofile": resource.getrlimit(resource.RLIMIT_NOFILE)[1],
+        "nproc": resource.getrlimit(resource.RLIMIT_NPROC)[1],
+    }
+    most = {name: min(limit, _PLENTY) for name, limit in hard.items() if limit != resource.RLIM_INFINITY}
+    return [f"--ulimit={name}={limit}:{limit}" for name, limit in most.items()]
+
+
 def line(engine: Engine, launch: Launch, options: Sequence[str] = ()) -> list[str]:
     image, limits = find_image(engine, launch.image), launch.limits
     words = [engine.program, "run", *options, "--rm", "--pull=never", "--log-driver=none", f"--label={_OWNER}"]
     words += [*_ISOLATION, "--hostname=sandbox", f"--network={'host' if launch.network else 'none'}"]
     words += [f"--memory={limits.memory_mb}m", f"--memory-swap={limits.memory_mb}m", f"--pids-limit={limits.processes}"]
     words += [f"--tmpfs=/tmp:rw,exec,mode=1777,size={limits.disk_mb}m", f"--shm-size={limits.disk_mb}m"]
-    # Podman would otherwise ask for more than a nested machine may grant.
-    for name, kind in ("nofile", resource.RLIMIT_NOFILE), ("nproc", resource.RLIMIT_NPROC):
-        if engine.name == "podman" and (hard := resource.getrlimit(kind)[1]) != resource.RLIM_INFINITY:
-            words.append(f"--ulimit={name}={min(hard, _PLENTY)}:{min(hard, _PLENTY)}")
     if engine.name == "podman":
-        words += ["--read-only-tmpfs=false", "--http-proxy=false", "--image-volume=ignore"]
+        words += ["--read-only-tmpfs=false", "--http-proxy=false", "--image-volume=ignore", *_ulimits()]
     words += [_mount(engine, mount) for mount in (*view.mounts(launch), view.Mount(MARKER, "blank"))]
     # In a rootless container, root is the user who started it.
     words.append("--user=0:0" if engine.rootless else f"--user={os.getuid()}:{os.getgid()}")
     for name, value in _environment(launch, image).items():
         words.append(f"--env={name}={value}" if name in _SHARED_NAMES else f"--env={name}")
-    entry = json.dumps([launch.command[0]]) if engine.name == "podman" else launch.command[0]
-    return [*words, f"--workdir={launch.cwd}", f"--entrypoint={entry}", image.id, *launch.command[1:]]
+    program, *rest = launch.command if launch.image else (*_INIT, *launch.command)
+    entry = json.dumps([program]) if engine.name == "podman" else program
+    return [*words, f"--workdir={launch.cwd}", f"--entrypoint={entry}", image.id, *rest]
 
 
 def client_environment(engine: Engine, launch: Launch) -> dict[str, str]:
@@ -156,7 +167,7 @@ class Container(Confined):
     def start_failure(self, stderr: bytes) -> str | None:
         said = stderr.decode(errors="replace").strip()
         own = said.startswith(("Error", "docker:")) and self.process.returncode in (_ENGINE_FAILED, 126)
-        return said if own and "exec" not in said else None
+        return said if own and not re.search("exec: |executable file|exec format", said) else None
 
     def _end(self) -> None:
         if self.process.poll() is None:

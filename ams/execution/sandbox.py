@@ -117,9 +117,9 @@ def image_path(image: str) -> str:
 
 
 def wrap(launch: Launch) -> list[str]:
-    """The bare command line of a launch. Use `start` to have its limits kept, and all of it ended."""
+    """The bare command line of a launch, to measure against. Only `start` keeps its limits and ends all of it."""
     launch, engine = _placed(launch)
-    return container.line(engine, launch, ["--interactive"]) if engine else bubblewrap.line(launch)
+    return container.line(engine, launch) if engine else bubblewrap.line(launch)
 
 
 def start(

@@ -25,10 +25,14 @@ _SYSTEM = (
     *(f"{prefix}/{name}" for prefix in ("/usr", "/usr/local") for name in (*_PROGRAMS, "share", "include")),
     "/etc/alternatives",
     "/etc/ld.so.cache",
+    "/etc/pki/ca-trust/extracted",
+    "/etc/ca-certificates/extracted",
 )
 _OF_AN_INSTALLATION = ("bin", "lib", "lib64", "libexec", "ssl", "share/zoneinfo")
 _OF_A_VENV = ("bin", "pyvenv.cfg", "lib*/python3*", "lib/pypy3*")
-_NETWORK = ("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/ssl/certs", "/etc/pki/tls/certs")
+# Some tools, such as Semgrep, do not start without the public roots of TLS, even offline.
+_ROOTS = ("/etc/ssl/certs/ca-certificates.crt", "/etc/ssl/ca-bundle.pem")
+_NETWORK = ("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/ssl/certs", "/etc/pki/tls/certs", _ROOTS[1])
 
 
 @dataclass(frozen=True)
@@ -74,7 +78,7 @@ def shows(program: Path, python: Path | None) -> bool:
 def _machine(python: Path | None, hidden: tuple[Path, ...], network: bool) -> tuple[Mount, ...]:
     shown = folders(python)
     found = {Mount(str(path), "read", str(path)) for path in shown}
-    found |= {Mount(path, "read", path) for path in _NETWORK if network and Path(path).exists()}
+    found |= {Mount(path, "read", path) for path in (_NETWORK if network else _ROOTS) if Path(path).exists()}
     needed = [*_of_python(Path(python or sys.executable).absolute()), *_our_packages()]
     for private in (path.resolve() for path in hidden if path.is_dir()):
         for folder in (folder for folder in shown if private.is_relative_to(folder.resolve())):

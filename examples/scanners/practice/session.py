@@ -1,0 +1,5 @@
+import random
+
+
+def new_session_id():
+    return str(random.randint(0, 2**64))
