@@ -199,6 +199,10 @@ def _collect(running: Confined, clock: _Clock, stdout: IO[bytes], stderr: bytear
                 break
         else:
             return "timeout"
+    # Its pipes close a moment before it ends. Popen.wait would sleep for a millisecond at least.
+    for _ in range(20):
+        if child.poll() is None:
+            time.sleep(0.0001)
     for wait in clock.waits(max(running.launch.timeout, clock.tick() + _TICK)):
         with suppress(subprocess.TimeoutExpired):
             child.wait(wait)

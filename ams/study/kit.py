@@ -9,6 +9,8 @@ from ams.formats.archive import Archive
 from ams.formats.disk import MAX_FILE_BYTES, creating, read_file, refuse_to_overwrite
 from ams.records import kinds as k
 from ams.records.entry import Entry
+from ams.records.state import Study
+from ams.registry import home
 from ams.registry.excerpt import REMEDY, Carried, Excerpt, read_excerpt
 from ams.registry.home import file_hash
 from ams.registry.kits import EXCERPT, kit_bytes, member_names, recorded_kit
@@ -21,17 +23,22 @@ from ams.tlog.trust import Trust
 CAUTION = "A kit cannot show who its signer is, nor that no run or correction was left out. The ledger can."
 
 
+def _sealed_and_unscored(study: Study) -> dict[str, str]:
+    """Run -> its output, where that was neither scored nor revealed, as when it was lost with a private home."""
+    outputs = {output.body.run: output.body.sealed for output in study.all(k.Output)}
+    return {run.id: outputs[run.id] for run in study.unscored if outputs[run.id] not in study.state.revealed}
+
+
 def write_kit(registry: Publisher, verified: Verified, name: str, target: Path) -> Entry[k.Kit]:
     """While nothing has been added to the study, the same kit comes out again and nothing is recorded."""
     ledger = verified.ledger
     study = ledger.state.study(name)
     if not study.results:
         raise BadInputError(name, "it has no result to put in a kit", f"Use `ams score {name}` first.")
-    if study.unscored:
-        raise BadInputError(
-            name, f"the run of entry {study.unscored[0].index} has no score", f"Use `ams score {name}`."
-        )
-    if any(sealed not in ledger.state.revealed for sealed in study.sealed):
+    lost = {sealed for sealed in _sealed_and_unscored(study).values() if not home.kept(sealed)}
+    if waiting := [run for run in study.unscored if _sealed_and_unscored(study).get(run.id) not in lost]:
+        raise BadInputError(name, f"the run of entry {waiting[0].index} has no score", f"Use `ams score {name}`.")
+    if any(sealed not in ledger.state.revealed for sealed in {*study.sealed} - lost):
         command = f"key reveal {study.keys[0].body.name}" if study.keys else f"reveal {name}"
         cause = "its kit would make public the key's items and labels, or raw output, which are still sealed"
         raise BadInputError(name, cause, f"See what that is with `ams {command} --dry-run`, and reveal it.")
@@ -53,6 +60,14 @@ def write_kit(registry: Publisher, verified: Verified, name: str, target: Path) 
             )
         body = k.Kit(name, len(ledger.tree), file_hash(signed), tuple(sorted(positions)), file_hash(data))
         return registry.record(body, [signed])
+
+
+def caution(checked: Checked) -> str:
+    """What a reader of this kit must know beside its numbers."""
+    state = checked.ledger.state
+    runs = [state.entries[run] for name in state.studies for run in _sealed_and_unscored(state.study(name))]
+    gaps = [f"The run of entry {run.index} finished, but the kit has neither its output nor a score." for run in runs]
+    return " ".join([*gaps, CAUTION])
 
 
 def rescore(path: Path, trust: Trust | None = None) -> tuple[Checked, str]:
@@ -77,10 +92,9 @@ def rescore(path: Path, trust: Trust | None = None) -> tuple[Checked, str]:
     check_publisher(checked)
     checked.check(ledger.state.entries.values())
     for study in map(ledger.state.study, ledger.state.studies):
-        if study.unscored:
-            raise CheckFailedError(
-                path, f"the run of entry {study.unscored[0].index} finished, and has no score", REMEDY
-            )
+        for run in study.unscored:
+            if run.id not in _sealed_and_unscored(study):
+                raise CheckFailedError(path, f"the run of entry {run.index} finished, and has no score", REMEDY)
         standing = [study.score(run, rule.id) for run in study.runs for rule in study.rules]
         others = [result for result in study.results if not isinstance(result.body, k.Scored)]
         for result in (*filter(None, standing), *others):

@@ -51,7 +51,10 @@ def ask(model: str, prompt: str) -> str:
         {"Authorization": f"Bearer {os.environ['MODEL_API_KEY'].strip()}", "Content-Type": "application/json"},
     )
     with urllib.request.build_opener(NoRedirects).open(request, timeout=TIMEOUT) as response:
-        return str(json.loads(response.read(MAX_REPLY_BYTES))["choices"][0]["message"]["content"])
+        answer = json.loads(response.read(MAX_REPLY_BYTES))
+    if "usage" in answer:
+        Path("usage.json").write_text(json.dumps(answer["usage"]))  # ams reads the tokens from here
+    return str(answer["choices"][0]["message"]["content"])
 
 
 def rows(reply: str) -> list[dict[str, str]]:

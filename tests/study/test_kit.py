@@ -9,9 +9,11 @@ from ams import api
 from ams.errors import BadInputError, CheckFailedError
 from ams.formats import archive
 from ams.records import kinds as k
+from ams.registry import home
 from ams.registry.home import file_hash
 from ams.registry.kits import kit_bytes
-from ams.study.kit import write_kit
+from ams.study.kit import caution, rescore, write_kit
+from ams.study.scores import score_study
 from tests.lab import write
 
 
@@ -111,3 +113,26 @@ def test_a_kit_with_a_score_for_the_better_run_alone(lab, tmp_path):
     cut = kit_bytes(ledger, range(len(ledger.entries)), ledger.signed_checkpoint)
     with pytest.raises(CheckFailedError, match="has no score"):
         api.rescore(write(tmp_path / "kit.zip", cut))
+
+
+def test_a_kit_says_so_when_the_output_of_a_run_was_lost(lab, tmp_path):
+    lab.freeze(), lab.register(), lab.run()
+    home.kept(lab.study().sealed[-1]).unlink()
+    with pytest.raises(BadInputError, match=r"not in this private home.*--again"):
+        lab.run()
+    lab.run(again=True), lab.do(score_study, "s"), lab.reveal()
+    lab.do(write_kit, lab.verify(), "s", tmp_path / "kit.zip")
+    assert "entry 3 finished, but the kit has neither its output nor a score" in caution(
+        rescore(tmp_path / "kit.zip")[0]
+    )
+
+
+def test_a_kit_overwrites_only_an_earlier_kit(lab, tmp_path):
+    lab.whole_study()
+    with pytest.raises(BadInputError, match="somebody's work"):
+        lab.do(write_kit, lab.verify(), "s", write(tmp_path / "notes.zip", "mine"))
+    assert not lab.study().all(k.Kit)
+    lab.do(write_kit, lab.verify(), "s", tmp_path / "kit.zip")
+    lab.run(again=True), lab.score(), lab.reveal()
+    lab.do(write_kit, lab.verify(), "s", tmp_path / "kit.zip")
+    assert file_hash(tmp_path / "kit.zip") == lab.study().all(k.Kit)[1].body.sha256

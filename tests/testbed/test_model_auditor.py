@@ -8,6 +8,7 @@ import pytest
 from ams.execution import sandbox
 from ams.formats.toml import parse_toml
 from ams.records.protocol import Protocol
+from ams.study.usage import read_usage
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "model-auditor"
 
@@ -19,7 +20,11 @@ class StandIn(BaseHTTPRequestHandler):
         self.send_response(self.server.status)
         self.send_header("Location", "/elsewhere")
         self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"message": {"content": self.server.reply}}]}).encode())
+        self.wfile.write(
+            json.dumps(
+                {"choices": [{"message": {"content": self.server.reply}}], "usage": {"prompt_tokens": 7}}
+            ).encode()
+        )
 
     def log_message(self, *arguments):
         pass
@@ -41,16 +46,18 @@ def audit(endpoint, tmp_path):
     def run(**changes):
         env = {"MODEL_BASE_URL": f"http://127.0.0.1:{endpoint.server_port}/v1/", "MODEL_API_KEY": "hush", **changes}
         command = ["python", str(EXAMPLE / "auditor.py"), "model-1", str(tmp_path)]
-        shown = {str(path): path for path in (EXAMPLE, tmp_path)}
-        launch = sandbox.Launch(command, str(tmp_path), shown, env=env, network=True)
+        launch = sandbox.Launch(
+            command, str(tmp_path), {str(EXAMPLE): EXAMPLE}, {str(tmp_path): tmp_path}, env=env, network=True
+        )
         return sandbox.execute(launch, sandboxed=sandbox.problem() is None)
 
     return run
 
 
-def test_findings_become_rows(endpoint, audit):
+def test_findings_become_rows(endpoint, audit, tmp_path):
     endpoint.reply = json.dumps({"findings": [{"class": "trivial-answer", "solution": "0"}]})
     assert json.loads(audit().stdout) == {"verdict": "flagged", "class": "trivial-answer", "solution_text": "0"}
+    assert read_usage((tmp_path / "usage.json").read_bytes()).tokens == 7
     [(path, key, body)] = endpoint.requests
     assert (path, key, body["model"]) == ("/v1/chat/completions", "Bearer hush", "model-1")
     assert "print(1)" in body["messages"][1]["content"]
