@@ -108,5 +108,6 @@ class Beacon:
         return bytes(point.to_compressed_bytes()).hex()
 
     def answer(self, path, _):
-        number = int(path.rpartition("/")[2])
+        asked = path.rpartition("/")[2]
+        number = self.chain.first_round_after(time.time()) - 1 if asked == "latest" else int(asked)
         return 200, json.dumps({"round": number, "signature": self.signature(number)}).encode()

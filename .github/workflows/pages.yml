@@ -4,8 +4,7 @@ name: Publish
 on:
   push:
   workflow_dispatch:
-  schedule:
-    - cron: "17 5 * * *" # An open correction turns late without any commit.
+  workflow_call: # From daily.yml.
 
 permissions:
   contents: read

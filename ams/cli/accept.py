@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ams.cli.context import chosen, command, open_publisher
-from ams.cli.output import next_step, say
+from ams.cli.output import next_step, one_line, say
 
 app = typer.Typer()
 
@@ -18,6 +18,7 @@ def accept(
     check: Annotated[bool, typer.Option("--check", help="Only check them; this needs no identity.")] = False,
 ) -> None:
     """Check statements, and record them all or none."""
+    from ams.records.kinds import Cosign
     from ams.registry.accept import accept_into, try_accepting
 
     if check:
@@ -26,5 +27,7 @@ def accept(
         with open_publisher(context) as registry, registry.batch() as batch:
             entries = accept_into(batch, statements)
     for entry in entries[:20]:
-        say(f"{'Acceptable' if check else 'Accepted'}: {entry.body.kind}, signed by {entry.fingerprint}.")
+        claimed = (entry.body.name, entry.body.organisation) if isinstance(entry.body, Cosign) else ()
+        who = ", ".join([entry.fingerprint, *(f'"{each}"' for each in claimed if each)])
+        say(one_line(f"{'Acceptable' if check else 'Accepted'}: {entry.body.kind}, signed by {who}."))
     next_step("the publisher runs `ams accept`." if check else f"`{command(context, 'site build')}`, then `git push`.")

@@ -23,6 +23,7 @@ class Chosen:
     location: str = "."
     identity: str | None = None
     assume_current: bool = False
+    dry_run: bool = False
 
 
 def chosen(context: typer.Context) -> Chosen:
@@ -56,6 +57,7 @@ def open_publisher(context: typer.Context, *, quiet: bool = False) -> Iterator["
     registry = Publisher(
         given.location, identity=given.identity, keyring=keyring(), warn=warn, assume_current=given.assume_current
     )
+    registry.dry_run = given.dry_run
     try:
         with registry:
             yield registry
@@ -79,6 +81,7 @@ def open_registry(context: typer.Context, out: Path | None = None, *, quiet: boo
         return
     given = chosen(context)
     with Outsider(given.location, out, identity=given.identity, keyring=keyring(), warn=warn) as registry:
+        registry.dry_run = given.dry_run
         yield registry
     kinds = {entry.body.kind for entry in registry.recorded}
     if not kinds:

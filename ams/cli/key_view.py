@@ -10,7 +10,7 @@ from ams.records.scores import SMALL_CLASS
 from ams.registry.registry import Registry
 from ams.scoring.display import counted, interval_text, percent
 from ams.scoring.intervals import wilson
-from ams.study.reveal import Disclosure, reveal
+from ams.study.reveal import Disclosure, check_disclosures, reveal
 
 if TYPE_CHECKING:
     from ams.study.key_check import KeyReport
@@ -97,7 +97,11 @@ def disclose(registry: Registry, disclosures: list[Disclosure], *, dry_run: bool
     tell("This makes public, for good:")
     for each in disclosures:
         tell(f"  {each.what}: {counted(each.files, 'file')}, {each.size:,} bytes")
-    if not dry_run:
+        for name, size in each.names.items() if dry_run and not as_json else ():
+            say(one_line(f"    {name} ({size:,} bytes)"))
+    if dry_run:
+        check_disclosures(registry, disclosures)
+    else:
         if sys.stdin.isatty() and sys.stdout.isatty():
             typer.confirm("Reveal?", default=True, abort=True, err=True)
         reveal(registry, disclosures)

@@ -11,12 +11,14 @@ import typer
 from ams import __version__
 from ams.cli.context import Chosen
 from ams.cli.output import say, warn
+from ams.cli.publishing import offer_dry_run
 from ams.errors import AmsError, CheckFailedError
 
 # Module -> its commands, in the order of `ams --help`.
 COMMANDS = {
     "demo": ("demo",),
     "init": ("init", "close"),
+    "doctor": ("doctor",),
     "key": ("key",),
     "register": ("register", "amend", "abandon", "reveal", "result", "observe"),
     "run": ("run", "pack", "submit", "handover", "receive"),
@@ -78,6 +80,7 @@ def build_app(arguments: list[str]) -> typer.Typer:
     asked = next((word for word in words if word == "--help" or not word.startswith("-")), None)
     for module in [name for name, commands in COMMANDS.items() if asked in commands] or COMMANDS:
         app.add_typer(import_module(f"ams.cli.{module}").app)
+    offer_dry_run(app)
     return app
 
 

@@ -62,6 +62,9 @@ def public_name(entry: Entry[k.Body], digest: str) -> str:
     if isinstance(entry.body, k.Grade):
         reports = {report: f"the report on {benchmark}" for benchmark, report in entry.body.reports.items()}
         return reports.get(digest, "the grading sheet")
+    attachments = entry.body.attachments if isinstance(entry.body, k.Register | k.Result) else {}
+    if names := [name for name, of in attachments.items() if of == digest]:
+        return next(filter(_CREDENTIALS_FILE.search, names), names[0])
     return getattr(entry.body, "file_name", "") or f"{entry.body.kind}-{digest[:12]}"
 
 
@@ -78,25 +81,25 @@ class Gate:
             self._variables.update(self._declared(cast(Entry[k.Register], entry)))
         self._check_text(f"the {body.kind} entry", note)
         for digest, content in files.items():
-            self._check_size(name := public_name(entry, digest), size_of(content))
             if isinstance(body, k.Reveal):
-                self.check_archive(name, content)
+                self.check_archive(public_name(entry, digest), content)
             elif not isinstance(body, _DERIVED):
+                self._check_size(name := public_name(entry, digest), size_of(content))
                 self.check_file(name, content)
         # What is sealed now can only be revealed whole, so this is the last moment to leave something out of it.
         if (sealed := _sealed_input(body)) and (archive := home.kept(sealed)):
-            self._check_size(name := "key" if isinstance(body, k.Freeze) else "sealed", size_of(archive))
-            self.check_archive(name, archive)
+            self.check_archive("key" if isinstance(body, k.Freeze) else "sealed", archive)
 
     def check_archive(self, name: str, content: Content) -> None:
         """An archive that is meant to be revealed may hold sealed files, but no credentials."""
+        self._check_size(name, size_of(content))
         for member, data in files_within(name, content):
             self._check_credentials(member, data)
 
     def check_file(self, name: str, content: Content) -> None:
         for member, data in files_within(name, content):
             self._check_credentials(member, data)
-            if what := self._sealed_as(data):
+            if (what := self._sealed_as(data)) and not self._is_public(data):
                 self.refuse(member, f"it is {what}, which is sealed", "Keep it out until that is revealed.")
 
     def refuse(self, name: str, cause: str, remedy: str) -> None:
@@ -156,6 +159,11 @@ class Gate:
         if plan.body.form != "protocol" or b"secrets" not in self._ledger.read(plan.body.document):
             return ()
         return os.environ.keys() & self._ledger.protocol(plan).auditor.secrets
+
+    def _is_public(self, data: bytes) -> bool:
+        """Whether an earlier entry has published this very file, such as a licence that two plans share."""
+        digest, size = home.file_hash(data), self._ledger.checkpoint.size
+        return any(digest in entry.body.files() for entry in self._ledger.state.entries.values() if entry.index < size)
 
     def _sealed_as(self, data: bytes) -> str | None:
         by_hash, by_checksum = self._sealed

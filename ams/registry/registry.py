@@ -187,6 +187,7 @@ class Publisher(Registry):
                 require_latest(self.repository, copy, ledger, fetch=not self._fetched)
                 self._fetched = True
                 copy.catch_up(ledger)
+                spares.restore_missing(self.journal.work, ledger.state, author)
                 try:
                     yield (batch := Batch(ledger, tree, author, Gate(ledger, self.settings)))
                     if batch.entries and self.dry_run:

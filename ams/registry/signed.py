@@ -2,6 +2,7 @@
 
 ledgers/ID/ledger/            laid out like any ledger. ID is that of its first entry
 ledgers/ID/set-aside/ROOT/    a history that was given up, whole
+ledgers/ID/strays/            files that `ams doctor` took out of ledger/
 """
 
 from collections.abc import Collection, Mapping
@@ -22,6 +23,7 @@ DOCTOR = "Use `ams doctor`, which mends this."
 class SignedCopy:
     def __init__(self, opening: str) -> None:
         self.opening, self.root = opening, home.home() / "ledgers" / opening
+        self.set_aside, self.strays = self.root / "set-aside", self.root / "strays"
         self.journal = Journal(self.root, self.root)
 
     def made(self) -> "SignedCopy":

@@ -34,6 +34,13 @@ def refresh(work: Path, state: State, identity: Identity) -> None:
                 write_file(folder / digest, _box(identity).encrypt(archive.read_bytes()), 0o600)
 
 
+def restore_missing(work: Path, state: State, identity: Identity) -> None:
+    """Before recording, since the gate knows a secret only by its archive in the private home."""
+    for digest in state.sealed.keys() - state.revealed.keys():
+        if not home.kept(digest) and exists(work, digest):
+            restore(work, digest, [identity])
+
+
 def exists(work: Path, digest: str) -> bool:
     return (work / "spares" / digest).is_file()
 

@@ -2,6 +2,7 @@
 
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
+from hashlib import sha256
 from itertools import takewhile
 from time import sleep, time
 
@@ -32,20 +33,20 @@ def stamp(registry: Publisher, *, authorities: bool = True) -> int:
     signed, size = ledger.signed_checkpoint, ledger.checkpoint.size
     stamped_up_to = max((entry.body.size for entry in ledger.state.all(k.Stamp)), default=0)
     cosigned = {entry.body.witness: entry.body.size for entry in ledger.state.all(k.Witnessed)}
+    vouched: list[float] = []  # The times that a verifier will go by, which allow for each authority's accuracy.
 
     def from_authority(authority: Authority) -> _Evidence:
-        from ams.tlog.timestamp import load_certificates, request_token
+        from ams.tlog.timestamp import check_token, load_certificates, request_token
 
         root = authority.root_pem(registry.root)
         try:
-            token = request_token(authority.address(), signed, load_certificates(root), timeout=settings.timeout)
+            roots = load_certificates(root)
         except FormatError as error:
             raise BadInputError(authority.root, str(error), "Name the authority's root in ams.toml.") from None
-        return k.Stamp(size, file_hash(signed), authority.name, file_hash(token), file_hash(root)), [
-            signed,
-            token,
-            root,
-        ]
+        token = request_token(authority.address(), signed, roots, timeout=settings.timeout, pinned=not authority.root)
+        vouched.append(check_token(token, sha256(signed).digest(), roots).no_later_than.timestamp())
+        body = k.Stamp(size, file_hash(signed), authority.name, file_hash(token), file_hash(root))
+        return body, [signed, token, root]
 
     def from_witness(witness: Witness) -> _Evidence:
         from ams.tlog.witness import ask_witness
@@ -66,12 +67,13 @@ def stamp(registry: Publisher, *, authorities: bool = True) -> int:
         if not isinstance(error, UnavailableError | BadInputError):
             raise error
         registry.warn(str(error))
-    for rule in (registry.state.study(name).rule for name in registry.state.studies) if answers and authorities else ():
+    for rule in (registry.state.study(name).rule for name in registry.state.studies) if vouched else ():
         named, first = rule.body.round, stamped_up_to <= rule.index < size
-        if first and named and named.chain.time_of(named.number) < time():
+        if first and named and named.chain.time_of(named.number) <= min(vouched):
             registry.warn(
-                f"This stamp is later than the beacon round of {rule.body.study}, so claim 3 will not hold. Before "
-                f"any run, `ams amend {rule.body.study}` with the same file names a new round."
+                f"Allowing for its accuracy, this stamp is later than the beacon round of {rule.body.study}, so claim "
+                f"3 will not hold. Before any run, `ams amend {rule.body.study}` with the same file names a new round. "
+                "If it happens again, check the clock with `ams doctor`, or raise `lead` under [beacon] in ams.toml."
             )
     return len(answers)
 

@@ -3,7 +3,8 @@
 import os
 import shlex
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from ams.errors import CheckFailedError, UnavailableError
@@ -137,42 +138,47 @@ class Repository:
 
     def commit(self, journal: Journal, message: str) -> None:
         """Commit all of ledger/ as it stands, and nothing else that the user has staged. Call with the lock held."""
-        self.clear_stale_locks(journal)
         remedy = "The ledger itself is recorded, and `ams doctor` or the next recording command commits it."
         add_lines(self.root / ".gitattributes", ATTRIBUTES)
         others = [
             path for path in journal.uncommitted() if not path.startswith("ledger") and (self.root / path).exists()
         ]
         paths = ("--", ".gitattributes", *others, *_LEDGER)
-        (marker := journal.work / "committing").touch()
-        try:
+        with self.changing(journal):
             self.run("add", "--all", "--force", *paths, remedy=remedy)
             only = () if self.operation() == "merge" else ("--only", *paths)
             self.as_author("commit", "--quiet", "--no-verify", "--allow-empty", "-m", message, *only, remedy=remedy)
             self.run("update-ref", RECORDED, "HEAD", remedy=remedy)
-        except Exception:
-            marker.unlink()
-            raise
         journal.note_committed()
-        marker.unlink()
 
-    def clear_stale_locks(self, journal: Journal) -> None:
-        """If an earlier command died while git ran, give that git time to end, then clear what it left."""
-        folder, deadline = journal.work.parent, time.monotonic() + 2
-        patterns = (
-            ("*.lock", "refs/heads/**/*.lock", "refs/ams/*.lock") if (journal.work / "committing").exists() else ()
-        )
-        while locks := [lock for pattern in patterns for lock in folder.glob(pattern)]:
-            if time.monotonic() > deadline:
-                for lock in locks:
-                    lock.unlink(missing_ok=True)
-            time.sleep(0.02)
+    @contextmanager
+    def changing(self, journal: Journal) -> Iterator[None]:
+        """Leaves a mark if the process dies meanwhile, by which the next knows that git's locks are stale."""
+        if (marker := journal.work / "committing").exists():
+            _clear_stale_locks(journal.work.parent)
+        marker.touch()
+        try:
+            yield
+        except Exception:
+            marker.unlink(missing_ok=True)
+            raise
+        marker.unlink(missing_ok=True)
 
     def close(self) -> None:
         self._git.clear_cache()
 
     def source(self, revision: str) -> "Commit":
         return Commit(revision, lambda name: self._git.get_object_data(name)[3])
+
+
+def _clear_stale_locks(folder: Path) -> None:
+    """Give the git of a killed command time to end, then clear what it left."""
+    deadline = time.monotonic() + 2
+    while locks := [*folder.glob("*.lock"), *folder.glob("refs/heads/**/*.lock"), *folder.glob("refs/ams/*.lock")]:
+        if time.monotonic() > deadline:
+            for lock in locks:
+                lock.unlink(missing_ok=True)
+        time.sleep(0.02)
 
 
 class Commit:
@@ -189,9 +195,3 @@ class Commit:
             return self._read_object(self.where(path))
         except ValueError:
             raise CheckFailedError(self.where(path), "it is missing") from None
-
-
-def keep_out(root: Path, paths: Iterable[Path], warn: Callable[[str], None]) -> None:
-    from ams.registry import ignoring
-
-    ignoring.keep_out(root, paths, warn)

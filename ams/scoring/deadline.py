@@ -1,6 +1,6 @@
 """The corrections policy: one business day from confirming an error to fixing it."""
 
-from collections.abc import Container
+from collections.abc import Callable
 from datetime import date, datetime, timedelta
 from functools import cache
 from typing import Literal
@@ -23,24 +23,27 @@ def zone(calendar: Calendar) -> ZoneInfo:
 
 
 @cache
-def _public_holidays(code: str) -> tuple[Container[date], Container[int]]:
+def _working_days(code: str) -> Callable[[date], bool]:
+    """Some countries make up for a holiday by working on a day of the weekend."""
     if not code:
-        return (), (_SATURDAY, _SATURDAY + 1)
+        return lambda day: day.weekday() < _SATURDAY
     from holidays import country_holidays
 
-    country, _, region = code.upper().partition("-")
+    country, _, region = code.partition("-")
     try:
-        days = country_holidays(country, subdiv=region or None)
+        known = country_holidays(country.upper())
+        spellings = {name.casefold(): name for name in (*known.subdivisions_aliases, *known.subdivisions)}
+        days = country_holidays(country.upper(), subdiv=spellings.get(region.casefold(), region.upper()) or None)
     except (NotImplementedError, TypeError):
         raise BadInputError("[calendar]", f"{code!r} is no known country", "Use a code like US or DE-BY.") from None
-    return days, days.weekend
+    return days.is_working_day
 
 
 def due(calendar: Calendar, confirmed: datetime) -> datetime:
     """The same local time on the next business day."""
-    holidays, weekend = _public_holidays(calendar.country)
+    is_working_day = _working_days(calendar.country)
     moment = confirmed.astimezone(zone(calendar)) + timedelta(days=1)
-    while moment.weekday() in weekend or moment.date() in holidays or moment.date() in calendar.holidays:
+    while not is_working_day(moment.date()) or moment.date() in calendar.holidays:
         moment += timedelta(days=1)
     return moment
 

@@ -8,6 +8,7 @@ _STARTERS = {
     "docs/index.md": "index.md",
     ".github/install_ams.py": "install_ams.py",
     ".github/workflows/check.yml": "check.yml",
+    ".github/workflows/daily.yml": "daily.yml",
     ".github/workflows/pages.yml": "pages.yml",
 }
 

@@ -7,6 +7,7 @@ from ams.formats.archive import SALT
 from ams.records import kinds as k
 from ams.records.state import State
 from ams.registry import home
+from ams.registry.gate import Gate, size_of
 from ams.registry.registry import Registry
 from ams.registry.verify import check_batch
 
@@ -17,6 +18,7 @@ class Disclosure:
     what: str
     files: int
     size: int
+    names: dict[str, int]
 
 
 def key_disclosures(registry: Registry, name: str, *, unfinished_too: bool = False) -> list[Disclosure]:
@@ -46,17 +48,29 @@ def document_disclosures(registry: Registry, name: str) -> list[Disclosure]:
 
 def _disclosures(registry: Registry, name: str, described: dict[str, str], needed: set[str]) -> list[Disclosure]:
     ledger, found = registry.ledger, []
+    gate = Gate(ledger, registry.settings)
     for sealed, what in described.items():
         if sealed in ledger.state.revealed:
             continue
         if sealed in needed or ledger.can_open(sealed):
             archive = ledger.open(sealed)
-            found.append(Disclosure(sealed, what, sum(member != SALT for member in archive.names), archive.size))
+            if sealed not in needed and gate.is_too_large(size_of(home.folder("sealed") / sealed)):
+                registry.warn(f"Over 100 MiB, which GitHub refuses (`github_limits`), and so still sealed: {what}.")
+                continue
+            names = {member: archive.size_of(member) for member in archive.names if member != SALT}
+            found.append(Disclosure(sealed, what, len(names), archive.size, names))
         else:
-            registry.warn(f"Not in this private home, and so still sealed: {what}.")
+            registry.warn(f"Not in this private home, and so still sealed: {what}. `ams doctor` may restore it.")
     if not found:
         raise BadInputError(name, "nothing of it is sealed here", "See `ams log`.")
     return found
+
+
+def check_disclosures(registry: Registry, disclosures: list[Disclosure]) -> None:
+    """Raise what the gate would, without recording."""
+    gate = Gate(registry.ledger, registry.settings)
+    for each in disclosures:
+        gate.check_archive(f"reveal-{each.sealed[:12]}", home.folder("sealed") / each.sealed)
 
 
 def require_revealed(state: State) -> None:

@@ -1,5 +1,6 @@
 """drand's unchained scheme with signatures on G1, as quicknet uses it."""
 
+import time
 from hashlib import sha256
 from typing import Annotated
 
@@ -42,11 +43,22 @@ QUICKNET = Chain(
     genesis_time=1692803367,
     period=3,
 )
-QUICKNET_URL = "https://api.drand.sh/52db9ba70e0cc0f6eaf7803dd07447a1f5477735fd3f661792ba94600c84e971"
+QUICKNET_RELAYS = tuple(
+    f"https://{host}/52db9ba70e0cc0f6eaf7803dd07447a1f5477735fd3f661792ba94600c84e971"
+    for host in ("api.drand.sh", "drand.cloudflare.com", "api2.drand.sh", "api3.drand.sh")
+)
+QUICKNET_URL = QUICKNET_RELAYS[0]
+# For a round in the future, drand's own server answers 404 and its relay 425.
+_NOT_YET = (404, 425)
+
+
+class RoundNotDueError(UnavailableError):
+    """A relay answered, and does not have the round yet."""
 
 
 class _Served(msgspec.Struct):
     signature: str
+    round: Annotated[int, Meta(ge=0, le=2**40)] = 0
 
 
 def randomness(signature: str) -> bytes:
@@ -55,15 +67,39 @@ def randomness(signature: str) -> bytes:
 
 def fetch_round(url: str, chain: Chain, round_number: int, *, timeout: float) -> str:
     """The round's signature, checked."""
+    return _ask_relays(url, chain, round_number, timeout).signature
+
+
+def clock_error(url: str, chain: Chain, *, timeout: float) -> float:
+    """How many seconds this machine's clock is ahead of the beacon's latest round."""
+    latest = _ask_relays(url, chain, None, timeout).round
+    return time.time() - chain.time_of(latest)
+
+
+def _ask_relays(url: str, chain: Chain, round_number: int | None, timeout: float) -> _Served:
+    """Any relay will do, since a round is checked against the chain's key. None asks for the latest round."""
+    failures = []
+    for relay in QUICKNET_RELAYS if url.rstrip("/") == QUICKNET_URL else (url,):
+        try:
+            return _ask(f"{relay.rstrip('/')}/public/{round_number or 'latest'}", chain, round_number, timeout)
+        except UnavailableError as error:
+            failures.append(error)
+    raise next((error for error in failures if isinstance(error, RoundNotDueError)), failures[0])
+
+
+def _ask(address: str, chain: Chain, round_number: int | None, timeout: float) -> _Served:
     from ams.tlog.web import fetch
 
-    address = f"{url.rstrip('/')}/public/{round_number}"
-    status, body = fetch(address, timeout=timeout)
+    status, body = fetch(address, timeout=timeout, retries=1)
+    if status in _NOT_YET and round_number:
+        cause = f"the beacon has no round {round_number} yet (HTTP status {status}); this machine's clock may be fast"
+        raise RoundNotDueError(address, cause, "Try again later. `ams doctor` checks the clock.")
     try:
         if status != 200:
             raise FormatError(f"HTTP status {status}")
-        signature = bytes.fromhex(msgspec.json.decode(body, type=_Served).signature).hex()
-        chain.check(round_number, signature)
+        served = msgspec.json.decode(body, type=_Served)
+        served = _Served(bytes.fromhex(served.signature).hex(), round_number or served.round)
+        chain.check(served.round, served.signature)
     except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise UnavailableError(address, f"the beacon gave no usable round ({error})", "Try again later.") from None
-    return signature
+    return served

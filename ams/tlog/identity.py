@@ -19,6 +19,8 @@ NOTES = 0x01
 COSIGNATURES = 0x04
 SIGNATURE_BYTES = 64
 NAME = re.compile(r"[^\s+\x00-\x1f]{1,255}")
+# In base64: the type byte 0x06, then a key of 1,312 bytes.
+_ML_DSA, _ML_DSA_LENGTH = tuple(f"B{symbol}" for symbol in "ghijklmnopqrstuv"), 1752
 _SSH_PREFIX = b"\0\0\0\x0bssh-ed25519\0\0\0\x20"
 
 
@@ -66,6 +68,8 @@ def parse_vkey(vkey: str) -> PublicIdentity:
     parts = vkey.split("+", 2)
     if len(parts) != 3:
         raise FormatError("a public identity has the form NAME+ID+KEY")
+    if parts[2].startswith(_ML_DSA) and len(parts[2]) == _ML_DSA_LENGTH:
+        raise FormatError("it is an ML-DSA-44 identity, which ams cannot check; use the witness's Ed25519 one")
     key = from_base64(parts[2], "the identity's public key", 33)
     if key[0] not in (NOTES, COSIGNATURES):
         raise FormatError("the identity is not an Ed25519 one")

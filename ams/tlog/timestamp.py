@@ -23,6 +23,7 @@ from ams.tlog.encoding import FormatError
 MAX_TOKEN_BYTES = 1 << 20
 # Many authorities state no accuracy; their clock is then taken to be within this many seconds.
 ASSUMED_ACCURACY = 30
+_OTHER_ROOT = "the token's signature does not lead to the root certificate"
 
 
 class StampTime(NamedTuple):
@@ -72,11 +73,14 @@ def _explain(message: str) -> str:
     if "signer certificate not found" in message:
         return "the token does not hold the authority's certificate"
     if "verifying certificates" in message:
-        return "the token's signature does not lead to the root certificate"
+        return _OTHER_ROOT
     return f"the token does not hold ({message})"
 
 
-def request_token(url: str, message: bytes, roots: Sequence[x509.Certificate], *, timeout: float) -> bytes:
+def request_token(
+    url: str, message: bytes, roots: Sequence[x509.Certificate], *, timeout: float, pinned: bool = False
+) -> bytes:
+    """`pinned` says that the roots came with ams, and not from the user."""
     from ams.tlog.web import fetch
 
     request = TimestampRequestBuilder().data(message).hash_algorithm(HashAlgorithm.SHA256).build()
@@ -86,5 +90,8 @@ def request_token(url: str, message: bytes, roots: Sequence[x509.Certificate], *
             raise FormatError(f"the authority answered with HTTP status {status}")
         check_token(token, sha256(message).digest(), roots, nonce=request.nonce)
     except FormatError as error:
-        raise UnavailableError(url, f"no usable stamp came back: {error}", "Check its url and root.") from None
+        remedy = "Try again later." if pinned else "Check its url and root."
+        if pinned and str(error) == _OTHER_ROOT:
+            remedy = "The authority may have a new root: upgrade ams. Earlier stamps stay valid."
+        raise UnavailableError(url, f"no usable stamp came back: {error}", remedy) from None
     return token

@@ -13,6 +13,7 @@ class PinnedAuthority(NamedTuple):
     root: Path
 
 
+# When an authority takes a new root, add it to its file. Taking the old one out would void every stamp made under it.
 _ROOTS = Path(__file__).with_name("roots")
 PINNED_AUTHORITIES = {
     "sigstore": PinnedAuthority("https://timestamp.sigstore.dev/api/v1/timestamp", _ROOTS / "sigstore.pem"),

@@ -10,7 +10,7 @@ from ams.tlog.note import Signature, parse_note, parse_signatures
 from ams.tlog.web import fetch
 
 _REFUSALS = {
-    403: "the witness does not know the identity that signs this log",
+    403: "the witness does not know the identity that signs this log; after a rotation its operator must add it",
     404: "the witness does not know this origin",
 }
 _FORK = "the witness has cosigned a history that this ledger does not extend"
@@ -30,12 +30,15 @@ def ask_witness(
             status, body = fetch(address, timeout=timeout, body=request, content_type="text/plain")
             if status != 409:
                 break
+            if not body.strip():  # The most used witness answers a fork thus, where the protocol says 422.
+                status = 422
+                break
             theirs = from_decimal(body.decode(errors="replace").strip(), "the witness's size")
             if theirs == old or theirs > size:
-                raise CheckFailedError(url, _FORK, "This clone is stale or forked: pull before recording more.")
+                raise CheckFailedError(url, _FORK, "This clone is stale or forked: use `ams doctor`.")
             old = theirs
         if status == 422:
-            raise CheckFailedError(url, _FORK, "This clone is forked: restore the published ledger.")
+            raise CheckFailedError(url, _FORK, "This clone is forked: use `ams doctor`.")
         if status != 200:
             raise FormatError(_REFUSALS.get(status, f"the witness answered with HTTP status {status}"))
         for signature in parse_signatures(body):

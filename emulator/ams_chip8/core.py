@@ -243,7 +243,7 @@ def _run_frame(m: State) -> None:
         elif group == 0xE:
             if byte != 0x9E and byte != 0xA1:
                 status = BAD_OPCODE
-            elif (v[x] < 16 and m.held >> (v[x] & 15) & 1 == 1) == (byte == 0x9E):
+            elif (m.held >> (v[x] & 15) & 1 == 1) == (byte == 0x9E):
                 pc = _skip(m, pc)
         else:
             status = _miscellaneous(m, x, byte)

@@ -31,10 +31,16 @@ def step(workflow, name, folder, **environment):
 
 def test_actionlint_passes_and_no_secret_is_used(tmp_path):
     workflows = [write(tmp_path / name, data) for name, data in FILES.items() if "/workflows/" in name]
-    assert len(workflows) == 2 and not any("secrets." in path.read_text() for path in workflows)
+    assert len(workflows) == 3 and not any("secrets." in path.read_text() for path in workflows)
     need(shutil.which("actionlint"), "actionlint")
     done = subprocess.run(["actionlint", *workflows], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_a_push_still_publishes_once_github_has_disabled_what_is_scheduled():
+    triggers = {name: yaml.safe_load(data)[True] for name, data in FILES.items() if "/workflows/" in name}
+    assert [list(each) for each in triggers.values() if "schedule" in each] == [["schedule"]]
+    assert {"push", "workflow_call"} <= triggers[".github/workflows/pages.yml"].keys()
 
 
 @pytest.mark.parametrize(
