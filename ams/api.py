@@ -11,10 +11,13 @@ from ams.registry.verify import Checked, hold_to_memory
 from ams.registry.verify import verify as verify_ledger
 from ams.scoring.intervals import anytime, clustered, wilson
 from ams.scoring.report import score_json
+from ams.scoring.standing import Standing
+from ams.registry.reports import StudyReport
 
 __all__ = [
     "Rate",
     "Score",
+    "Standing",
     "Verification",
     "anytime",
     "clustered",
@@ -30,7 +33,7 @@ File = str | PathLike[str]
 
 @dataclass(frozen=True)
 class Verification:
-    """`scores` holds each study's first score, and only if it was recomputed."""
+    """`scores` holds each study's score as registered, and only if it was recomputed. `standings` has its history."""
 
     origin: str
     publisher: str
@@ -38,21 +41,15 @@ class Verification:
     scores: dict[str, Score]
     not_recomputed: list[str]
     attested: list[str]
+    standings: dict[str, Standing]
 
 
 def score(key: File, findings: File | Sequence[File], protocol: File | None = None) -> Score:
     """As `ams score --key --findings --protocol`. Several files of findings are repeats."""
-    from ams.formats.disk import read_file
-    from ams.formats.findings import read_findings
-    from ams.formats.keys import read_key_file
-    from ams.formats.scoring_protocol import ScoringProtocol, read_scoring_protocol
-    from ams.records.matching import Matching
-    from ams.scoring.score import score as score_findings
+    from ams.formats.scoring_inputs import read_scoring_inputs
 
-    rule = read_scoring_protocol(read_file(Path(protocol)), protocol) if protocol else ScoringProtocol()
     files = [findings] if isinstance(findings, str | PathLike) else findings
-    labels, repeats = read_key_file(Path(key)), [read_findings(read_file(Path(file)), str(file)) for file in files]
-    return score_findings(labels, repeats, rule.matching or Matching(), auditor=rule.auditor.name)
+    return read_scoring_inputs(Path(key), list(map(Path, files)), Path(protocol) if protocol else None).score()
 
 
 def verify(location: File, *, trust: File | None = None, remember: bool = True) -> Verification:
@@ -72,9 +69,15 @@ def rescore(kit: File, *, trust: File | None = None) -> Verification:
 
 def _summary(checked: Checked) -> Verification:
     state = checked.ledger.state
-    headlines = {name: state.study(name).headline for name in state.studies}
-    scores = {
-        name: first.body.score for name, first in headlines.items() if first and first.id not in checked.unchecked
-    }
-    size = checked.ledger.checkpoint.size
-    return Verification(state.origin, state.opening.fingerprint, size, scores, checked.not_recomputed, checked.attested)
+    reports = [StudyReport(checked, name) for name in state.studies]
+    standings = {report.study.name: report.standing for report in reports if report.protocol}
+    firsts = {name: standing.registered for name, standing in standings.items()}
+    return Verification(
+        origin=state.origin,
+        publisher=state.opening.fingerprint,
+        entries=checked.ledger.checkpoint.size,
+        scores={name: first.score for name, first in firsts.items() if first and first.score and not first.unchecked},
+        not_recomputed=checked.not_recomputed,
+        attested=checked.attested,
+        standings=standings,
+    )

@@ -18,7 +18,7 @@ import yaml
 from ams.formats.archive import archive_bytes, salted
 from ams.records import kinds as k
 from ams.records.attempts import PACKET, RUN_LOG, Attempt, RunLog
-from ams.records.scores import METHOD
+from ams.scoring.methods import LATEST
 from ams.registry.batch import Batch
 from ams.registry.create import create_registry
 from ams.registry.home import file_hash
@@ -50,7 +50,7 @@ def add_measurement(batch: Batch, name: str, key: str) -> None:
     output = batch.add(k.Output(name, start.id, file_hash(sealed)))
     batch.add(k.Reveal(file_hash(sealed)), [sealed])
     score = Run(batch.ledger, batch.ledger.state.study(name), start).score()
-    batch.add(k.Scored(name, start.id, output.id, rule.id, key, METHOD, file_hash(text), score), [text])
+    batch.add(k.Scored(name, start.id, output.id, rule.id, key, LATEST.name, file_hash(text), score), [text])
 
 
 def make_registry(root: Path, studies: int) -> None:

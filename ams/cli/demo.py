@@ -16,14 +16,15 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     """Run a whole study offline. It leaves a registry in DIR and its site in DIR/site."""
     import shlex
 
-    from ams.cli.study_score import show_scores
+    from ams.cli.score_view import show_standing
+    from ams.registry.reports import StudyReport
     from ams.demo import NOTICE, STUDY, run_demo
     from ams.registry.verify import verify
 
     run_demo(folder, keyring(), warn)
     checked = verify(folder)
     say()
-    show_scores(checked.ledger, STUDY, as_json=False)
+    show_standing(StudyReport(checked, STUDY).standing, brief=True)
     say(f"Verified {len(checked.ledger.entries)} entries; {len(checked.not_recomputed)} were not recomputed. {NOTICE}")
     here = shlex.quote(str(folder))
     next_step(f"open {folder.resolve() / 'site' / 'index.html'}, or try `ams -C {here} check {STUDY}`.")

@@ -118,7 +118,7 @@ def boundary(
         found = find_boundary(scorer, scenes, progress=progress)
     if plot:
         from ams.formats.disk import write_file
-        from ams.site.exhibits import plot_file
+        from ams.site.findings.exhibits import plot_file
 
         with named_errors(plot):
             write_file(plot, plot_file(score_plot(f"{scorer.label} at {scenes}", found)))

@@ -39,23 +39,30 @@ def freeze(
     context: typer.Context,
     folder: Folder,
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="By default, the folder's name.")] = None,
+    public: Annotated[str, typer.Option(metavar="WHERE", help="Where its items are public already, if they are.")] = "",
     no_proofs: NoProofs = False,
     no_sandbox: NoSandbox = False,
     out: Out = None,
 ) -> None:
     """Commit to a key. Only its salted hash and its counts become public."""
     from ams.cli.key_view import shortfalls
+    from ams.records.kinds import Freeze
+    from ams.registry.exposure import published_as
     from ams.registry.home import home
     from ams.study.keys import freeze
 
     name = name or folder.resolve().stem.lower()
     with open_registry(context, out) as registry, progress_bar("Proofs") as progress:
         entry, report = freeze(
-            registry, folder, name, execute=not no_proofs, sandboxed=not no_sandbox, progress=progress
+            registry, folder, name, public=public, execute=not no_proofs, sandboxed=not no_sandbox, progress=progress
         )
     kinds = ", ".join(f"{count:,} {kind}" for kind, count in report.counts.kinds.items() if count)
     say(f"Froze {name}: {kinds}. Commitment {entry.body.sealed}.")
     say(f"The only copy that matches it is in {home()}; back that up.")
+    if where := published_as([entry]):
+        warn(f"It is declared public, as {where}, so no run on it will be called blind.")
+    for other, count in entry.body.shares.items():
+        warn(f"{count:,} of its items are also in the key {registry.state.get(other, Freeze).body.name}. Results will say so.")
     for line in shortfalls(report):
         warn(line)
     next_step(f'write a protocol with key = "{name}", then `{command(context, "register PROTOCOL")}`.')

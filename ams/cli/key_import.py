@@ -33,6 +33,7 @@ def import_key(
     kinds = ", ".join(f"{rows:,} {kind}" for kind, rows in counts.kinds.items() if rows)
     say(f"{public.title}: {counted(counts.items, 'item')}, {counted(len(key.classes), 'class', 'classes')}; {kinds}.")
     say(f"Wrote {out / 'key.csv'} and {out / 'matching.toml'}.")
+    say("Its `source` column declares it public: anyone can look its labels up, so no run on it is called blind.")
     if files:
         say(f"Copied {counted(len(files), 'item')}, {'without' if strip_labels else 'with'} their comments.")
     else:

@@ -1,13 +1,13 @@
 """Print how findings were matched: the dry run, what was left unmapped, and the reasons for one item."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from ams.cli.output import one_line, say, say_json, say_table
 from ams.errors import BadInputError
 from ams.records.matching import Matching
 from ams.scoring.display import counted
-from ams.scoring.explain import outcomes
+from ams.scoring.explain import Outcome, outcomes
 from ams.scoring.findings import Findings, shown
 from ams.scoring.key import Key
 from ams.scoring.resolve import Resolved, RuleUse, resolve, unmapped
@@ -62,19 +62,29 @@ def _meaning(use: RuleUse, matching: Matching) -> str:
     return "a flag on its item" if matching.by == "item" else ", ".join(use.classes) or "(unmapped)"
 
 
-def show_why(
-    key: Key, repeats: Sequence[Findings], matching: Matching, item: str, *, auditor: str = "", as_json: bool
-) -> None:
+class Explained(NamedTuple):
+    heading: str
+    by: str
+    repeats: list[list[Outcome]]
+
+
+def explain(heading: str, key: Key, repeats: Sequence[Findings], matching: Matching, item: str, auditor: str) -> Explained:
     runs = [outcomes(key, findings, matching, auditor=auditor, item=item) if item else [] for findings in repeats]
     if not runs[0]:
         raise BadInputError("--why", f"{shown(item)} is not among the scored items", "Use its id in the key.")
+    return Explained(heading, matching.by, runs)
+
+
+def show_why(versions: Sequence[Explained], item: str, *, as_json: bool) -> None:
+    """`versions` is the result as registered, then the present one if that differs."""
     if as_json:
-        rows = [{**row, "repeat": number} for number, run in enumerate(runs, 1) for row in run]
-        say_json({"item": item, "rows": rows})
+        rows = [[{**row, "repeat": at} for at, run in enumerate(each.repeats, 1) for row in run] for each in versions]
+        say_json({"item": item} | dict(zip(("rows", "present"), rows, strict=False)))
         return
-    say(f"{one_line(item)}, matched by {matching.by}:")
-    for number, run in enumerate(runs, 1):
-        for row in run:
-            label = ", ".join(filter(None, (row["kind"], row["class"], row["lines"] and f"lines {row['lines']}")))
-            repeat = f"run {number}: " if len(runs) > 1 else ""
-            say(one_line(f"  {repeat}{row['outcome']} ({label}): {row['why']}."))
+    for heading, by, runs in versions:
+        say(f"{one_line(item)}, matched by {by}{f', {heading.lower()}' * (len(versions) > 1)}:")
+        for number, run in enumerate(runs, 1):
+            for row in run:
+                label = ", ".join(filter(None, (row["kind"], row["class"], row["lines"] and f"lines {row['lines']}")))
+                repeat = f"run {number}: " if len(runs) > 1 else ""
+                say(one_line(f"  {repeat}{row['outcome']} ({label}): {row['why']}."))

@@ -15,21 +15,14 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 
-def _graded_json(report: "StudyReport") -> dict[str, Any]:
-    from ams.scoring.report import rate_json
-
-    versions = [
-        board._asdict() | {"detection": rate_json(board.detection), "clean_pass": rate_json(board.clean_pass)}
-        for board in report.dashboards
-    ]
-    return versions[0] | {"later": versions[1:]}
-
-
 def _show_graded(report: "StudyReport") -> None:
+    from ams.cli.score_view import show_standing
     from ams.records.kinds import Grade
     from ams.scoring.agreement import agreement
     from ams.scoring.display import rate_text
 
+    show_standing(report.standing, brief=True)
+    say()
     grades = [entry.body for entry in report.study.all(Grade)]
     rows = [
         [benchmark, grade.version, rating, f"{grade.reviewer.name} ({grade.reviewer.kind} judgment)"]
@@ -61,16 +54,16 @@ def grade(
 ) -> None:
     """Derive PASS, PARTIAL or FAIL for written reports from a reviewer's sheet."""
     from ams.records.kinds import Reviewer
-    from ams.registry.reports import StudyReport
-    from ams.registry.verify import Checked
+    from ams.registry.reports import report_while_recording
+    from ams.scoring.standing_json import standing_json
     from ams.study.grades import grade_reports
 
     with open_registry(context, out, quiet=as_json) as registry:
         who = Reviewer(reviewer, kind, blind)
         grade_reports(registry, study, sheet, who, report=report, version=version, unstamped=unstamped)
-    graded = StudyReport(Checked(registry.ledger), study)
+    graded = report_while_recording(registry.ledger, study)
     if as_json:
-        say_json(_graded_json(graded))
+        say_json(standing_json(graded.standing))
     else:
         _show_graded(graded)
     next_step(f"`{command(context, 'site build')}`.")
@@ -101,37 +94,41 @@ def check(context: typer.Context, study: Study, trust: Trust = None, as_json: Js
 @app.command()
 def compare(context: typer.Context, a: Study, b: Study, as_json: Json = False) -> None:
     """Pair two studies on the items that they share. It is not a ranking."""
-    from ams.cli.score_view import show_comparison
+    from ams.cli.score_view import show_comparison, show_standing
     from ams.errors import BadInputError
-    from ams.records.kinds import Abandon
-    from ams.registry.registry import read_whole
-    from ams.registry.reports import scope
+    from ams.registry.pairing import Pairer
+    from ams.registry.reports import StudyReport
     from ams.scoring.compare import compare, comparison_json
-    from ams.study.replay import finished_run
+    from ams.scoring.standing_json import standing_json
 
-    ledger = read_whole(chosen(context).location)
-    ledger.private = True
-    runs, scopes = [], []
-    for study in map(ledger.state.study, (a, b)):
-        if not (scored := study.headline):
+    checked = verified(context, None)
+    reports = [StudyReport(checked, name) for name in (a, b)]
+    for study in (report.study for report in reports):
+        if not study.headline:
             raise BadInputError(study.name, "it has no score", f"Use `ams score {study.name}` first.")
-        runs.append(finished_run(ledger, study.name, None))
-        scopes.append(scope(ledger, scored) + " The study was abandoned." * bool(study.all(Abandon)))
-    first, second = (run.draw.protocol for run in runs)
-    if runs[0].study.keys[0].id != runs[1].study.keys[0].id:
+    if reports[0].study.keys[0].id != reports[1].study.keys[0].id:
         raise BadInputError(f"{a} and {b}", "they use different keys", "Compare studies of one key.")
-    auditors = first.auditor.name, second.auditor.name
-    said_a, said_b = (run.findings for run in runs)
-    paired = compare(
-        runs[0].key(), said_a, first.matching, said_b, second.matching, key_b=runs[1].key(), auditors=auditors
-    )
-    text = f"A: {scopes[0]} B: {scopes[1]}"
-    if len(said_a) + len(said_b) > 2:
-        text += " Rates are means over repeats; the pairs are from each one's repeat with the most errors."
+    standings = dict(zip("AB", (report.standing for report in reports), strict=True))
+    checked.ledger.private = True  # The key holder may compare before the key is revealed.
+    compared = {each.heading: compare(each.a, each.b) for each in Pairer(checked.ledger).pairings(*standings.values())}
     if as_json:
-        say_json(comparison_json(paired) | {"scope": text})
+        registered, *present = map(comparison_json, compared.values())
+        scope = " ".join(f"{letter}: {each.results[0].scope}" for letter, each in standings.items())
+        whole = {letter.lower(): standing_json(each) for letter, each in standings.items()}
+        say_json(registered | {"scope": scope, "present": next(iter(present), None), "standings": whole})
     else:
-        show_comparison(paired, names=(a, b), scope=text)
+        for letter, standing in standings.items():
+            say(f"{letter} is {standing.study}.")
+            show_standing(standing, brief=True)
+            say()
+        for heading, comparison in compared.items():
+            say(f"== {heading}")
+            show_comparison(comparison)
+            say()
+        say("Intervals allow for shared tasks. Controls are paired where both answered, on the flags that match them.")
+        if any(result.protocol.sample.repeats > 1 for each in standings.values() for result in each.results):
+            say("Rates are means over repeats; the pairs are from each one's repeat with the most errors.")
+        say("This is not a ranking: a miss and a false alarm cost different things.")
     next_step("`ams plan` says how many items would narrow these intervals.")
 
 
@@ -154,7 +151,8 @@ def kit(
 @app.command()
 def rescore(file: Annotated[Path, typer.Argument(metavar="KIT")], trust: Trust = None, as_json: Json = False) -> None:
     """Recompute every number in a kit, offline. Exits 1 if anything differs."""
-    from ams.cli.study_score import scores_json, show_scores
+    from ams.cli.score_view import show_standing
+    from ams.scoring.standing_json import standing_json
     from ams.cli.verify import failing_as_json
     from ams.registry.reports import StudyReport
     from ams.registry.settings import read_trust
@@ -165,7 +163,7 @@ def rescore(file: Annotated[Path, typer.Argument(metavar="KIT")], trust: Trust =
     ledger, name = checked.ledger, next(iter(checked.ledger.state.studies))
     report, publisher = StudyReport(checked, name), ledger.state.opening.fingerprint
     if as_json:
-        numbers = _graded_json(report) if report.dashboards else scores_json(ledger, name)
+        numbers = standing_json(report.standing) if report.protocol else {"study": name, "later": []}
         about = {"ok": True, "sha256": digest, "origin": ledger.state.origin, "publisher": publisher}
         say_json(
             about
@@ -175,7 +173,8 @@ def rescore(file: Annotated[Path, typer.Argument(metavar="KIT")], trust: Trust =
     else:
         if report.dashboards:
             _show_graded(report)
-        show_scores(ledger, name, as_json=False)
+        elif report.protocol:
+            show_standing(report.standing)
         for deviation in report.deviations:
             say(one_line(f"Deviation, entry {deviation.position}: {deviation.text}"))
         for verdict in report.verdicts.values():

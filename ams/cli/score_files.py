@@ -4,10 +4,10 @@ from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
-from ams.cli.match_view import show_dry_run, show_unmapped, show_why, unmapped_json
+from ams.cli.match_view import explain, show_dry_run, show_unmapped, show_why, unmapped_json
 from ams.cli.output import next_step, say_json, warn
 from ams.cli.score_view import show_score
-from ams.formats.disk import read_file
+from ams.formats.scoring_inputs import read_scoring_inputs
 from ams.formats.findings import read_findings
 from ams.formats.keys import read_key_file
 from ams.formats.scoring_protocol import ScoringProtocol, read_scoring_protocol
@@ -21,27 +21,21 @@ from ams.scoring.score import score_judged
 def score_files(
     key_file: Path, files: list[Path], protocol_file: Path | None, *, dry_run: bool, why: str | None, as_json: bool
 ) -> None:
-    protocol = read_scoring_protocol(read_file(protocol_file), protocol_file) if protocol_file else ScoringProtocol()
+    inputs = read_scoring_inputs(key_file, files, protocol_file)
+    key, repeats, protocol, matching = inputs.key, inputs.repeats, inputs.protocol, inputs.matching
     if protocol_file and protocol.matching is None:
         warn(f"{protocol_file} has no [matching] table, so the defaults apply.")
-    matching, auditor = protocol.matching or Matching(), protocol.auditor
-    with ThreadPoolExecutor(1) as pool:
-        reading = pool.submit(read_key_file, key_file)
-        try:
-            repeats = [read_findings(read_file(file), str(file)) for file in files]
-        finally:
-            key = reading.result()  # a fault in the key comes first
+    auditor = protocol.auditor
     if dry_run:
         show_dry_run(key, repeats, matching, as_json=as_json)
         next_step("map what is left under [matching.classes], then score without --dry-run.")
         return
     if why is not None:
-        show_why(key, repeats, matching, why, auditor=auditor.name, as_json=as_json)
+        show_why([explain("", key, repeats, matching, why, auditor.name)], why, as_json=as_json)
         next_step("leave out --why for the whole score.")
         return
 
-    runs = [judge(key, findings, matching) for findings in repeats]
-    score, resolved = score_judged(key, runs, auditor=auditor.name), [run.resolved for run in runs]
+    score, resolved = inputs.score(), [run.resolved for run in inputs.runs]
     sequential = protocol.sample.stop == "sequential"
     subject = f"{auditor.name} {auditor.version}".strip() or ", ".join(file.name for file in files)
     scope = (

@@ -1,4 +1,4 @@
-"""Print a score or a comparison."""
+"""Print a standing, a score or a comparison."""
 
 from typing import TYPE_CHECKING
 
@@ -8,26 +8,43 @@ from ams.cli.output import one_line, say, say_table
 from ams.records.scores import Rate, Score
 from ams.scoring.display import NOT_MEASURED, interval_text, k_of_n, share_text
 from ams.scoring.intervals import anytime, clustered, wilson
-from ams.scoring.notes import TITLES, headlines, score_notes
+from ams.scoring.notes import score_notes
+from ams.scoring.measures import TITLES, measures
 
 if TYPE_CHECKING:
     from ams.scoring.compare import Comparison
+    from ams.scoring.standing import Standing
 
 BAR_CELLS = 20
 
 
+def show_standing(standing: "Standing", *, brief: bool = False) -> None:
+    """The answer first. Unless `brief`, each result follows in full."""
+    for figure in standing.figures:
+        say(f"{figure.label}: {figure.text}")
+    if standing.present:
+        say(f"Now means: {standing.present.heading.lower()}.")
+    say(one_line(f"Marks: {'; '.join(mark.words for mark in standing.marks)}."))
+    if brief and standing.latest:
+        say(f"Scope: {one_line(standing.latest.scope)}")
+    for result in () if brief else standing.results:
+        if result.score:
+            say(f"\n== {result.heading}: run {result.run}, entry {result.entry.index}")
+            show_score(result.score, scope=result.scope, sequential=result.protocol.sequential)
+        for ruling in result.rulings:
+            say(f"Decision, {ruling.rule}: {ruling.outcome} ({ruling.evidence}).")
+    if not brief:
+        say()
+        for mark in standing.marks:
+            say(one_line(f"{mark.words[0].upper()}{mark.words[1:]}: {mark.why}"))
+
+
 def show_score(score: Score, *, scope: str, sequential: bool = False) -> None:
     lines = []
-    below = (
-        score.recall.search.classes,
-        score.recall.confirmation.classes,
-        *(
-            {"worst case": worst} if worst != rate else {}
-            for worst, rate in zip(asdict(score.worst_case).values(), asdict(score.false_alarms).values(), strict=True)
-        ),
-    )
-    for headline, parts in zip(headlines(score), below, strict=True):
-        lines += [headline, *((f"  {name}", rate) for name, rate in parts.items())]
+    for measure in measures(score):
+        classes = {} if measure.is_alarm else getattr(score.recall, measure.name).classes
+        below = {"worst case": measure.worst} if measure.worst else classes
+        lines += [(measure.label, measure.rate), *((f"  {name}", rate) for name, rate in below.items())]
     shared = any(rate.shares_tasks for _, rate in lines)
     header = ["", "k of n", "rate", "95% Wilson", "0%" + "100%".rjust(BAR_CELLS), "tasks"]
     header += ["95% clustered"] * shared + ["95% anytime"] * sequential + [""]
@@ -53,30 +70,30 @@ def _bar(rate: Rate) -> str:
     return "|" + "".join("o" if at == point else "-" if first <= at <= last else " " for at in range(BAR_CELLS)) + "|"
 
 
-def show_comparison(comparison: "Comparison", *, names: tuple[str, str], scope: str) -> None:
+def show_comparison(comparison: "Comparison") -> None:
     """Its JSON twin is `scoring.compare.comparison_json`."""
-    say(f"Scope: {one_line(scope)}\nA is {one_line(names[0])}. B is {one_line(names[1])}.\n")
     own = [
-        [title, *(text for rate in (a, b) for text in (k_of_n(rate), interval_text(clustered(rate))))]
-        for (title, a), (_, b) in zip(headlines(comparison.a), headlines(comparison.b), strict=True)
+        [label, *(text for rate in (a, b) for text in (k_of_n(rate), interval_text(clustered(rate))))]
+        for label, a, b in zip(TITLES.values(), _matched(comparison.a), _matched(comparison.b), strict=True)
         if a.n or b.n
     ]
-    say_table(["", "A", "95% interval", "B", "95% interval"], own, right=[1, 3])
+    say_table(["On the items that they share", "A", "95% interval", "B", "95% interval"], own, right=[1, 3])
     say()
-    tables = comparison.search, comparison.confirmation, comparison.clean, comparison.correct_solutions
     rows = [
         [
-            title,
+            TITLES[group],
             *(f"{n:,}" for n in (table.both, table.a_only, table.b_only, table.neither, table.tasks)),
-            f"{100 * (table.difference or 0):+.1f}",
-            " to ".join(f"{100 * bound:+.1f}" for bound in table.interval),
+            table.difference_text,
+            table.interval_text,
         ]
-        for title, table in zip(TITLES, tables, strict=True)
+        for group, table in comparison.pairs.items()
         if table.interval
     ]
     header = ["", "both", "A only", "B only", "neither", "tasks", "A less B, points", "95% interval"]
     say_table(header, rows, right=range(1, 7))
-    say("\nIntervals allow for shared tasks. Controls are paired only where both answered.")
     if not comparison.same_matching:
-        say("The two were matched by different rules, which can move a result more than the auditor does.")
-    say("This is not a ranking: a miss and a false alarm cost different things.")
+        say("The two were matched in different ways, which can move a result more than the auditor does.")
+
+
+def _matched(score: Score) -> list[Rate]:
+    return [measure.rate for measure in measures(score) if measure.name in TITLES]

@@ -6,15 +6,17 @@ from typing import Any
 import typer
 
 from ams.cli.context import command, open_registry, verified
-from ams.cli.match_view import show_dry_run, show_why
+from ams.cli.match_view import Explained, explain, show_dry_run, show_why
+from ams.registry.runs import Run
+from ams.scoring.standing import Standing
 from ams.cli.output import next_step, one_line, say, say_json
-from ams.cli.score_view import show_score
+from ams.cli.score_view import show_standing
 from ams.errors import BadInputError
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.registry.ledger import Ledger
-from ams.registry.reports import ran_under, rulings, scope
-from ams.scoring.report import score_json
+from ams.registry.reports import StudyReport, report_while_recording
+from ams.scoring.standing_json import standing_json
 from ams.study import scores
 from ams.study.replay import finished_run
 
@@ -29,9 +31,8 @@ def score_study(
                 latest = registry.ledger.protocol(run.study.rule)
                 show_dry_run(run.key(), run.findings, latest.matching, as_json=as_json)
             else:
-                # The headline is counted under the run's own rule, so that is the one to explain.
-                own = run.draw.protocol
-                show_why(run.key(), run.findings, own.matching, why, auditor=own.auditor.name, as_json=as_json)
+                standing = report_while_recording(registry.ledger, study).standing
+                show_why(_explained(run, standing, why), why, as_json=as_json)
             next_step(f"`{command(context, f'score {study}')}` records the score.")
             return
         scores.score_study(registry, study)
@@ -42,54 +43,38 @@ def score_study(
     next_step(f"`{command(context, f'replay {study}')}` to prove findings, then `{command(context, then)}`.")
 
 
+def _explained(first: Run, standing: Standing, item: str) -> list[Explained]:
+    """How the item counted as registered and, if that has changed, how it counts now."""
+    ledger, state, protocol = first.ledger, first.ledger.state, first.draw.protocol
+    labels = first.key(first.study.key_at(first.start))
+    first = Run.behind(ledger, standing.registered.entry) if standing.registered else first
+    found = [explain("As registered", labels, first.findings, protocol.matching, item, protocol.auditor.name)]
+    if present := standing.present:
+        run, body = Run.behind(ledger, present.entry), present.entry.body
+        labels, matching = run.key(state.get(body.key, k.Freeze)), ledger.protocol(state.get(body.rule, k.Register)).matching
+        if item in labels.items:
+            found.append(explain(present.heading, labels, run.findings, matching, item, present.protocol.auditor.name))
+    return found
+
+
 def report_study(context: typer.Context, name: str, *, as_json: bool) -> None:
     checked = verified(context, None)
-    ledger, standing = checked.ledger, _standing(checked.ledger, name)
-    if not standing:
+    if not checked.ledger.state.study(name).all(k.Scored):
         raise BadInputError(name, "it has no score", "Its publisher or scorer records one without --no-record.")
-    unchecked = [f"{ledger.place(each)}: {why}" for _, each in standing if (why := checked.unchecked.get(each.id))]
+    standing = StudyReport(checked, name).standing
+    unchecked = [f"{checked.ledger.place(each.entry)}: {each.unchecked}" for each in standing.results if each.unchecked]
     if as_json:
-        say_json(scores_json(ledger, name) | {"not_recomputed": unchecked})
+        say_json(standing_json(standing) | {"not_recomputed": unchecked})
     else:
-        show_scores(ledger, name, as_json=False)
+        show_standing(standing)
         say("\n".join(f"Not recomputed: {line}." for line in unchecked) or "Every number was recomputed.")
     next_step(f"`{command(context, f'check {name}')}` holds the study to the ten requirements.")
 
 
-def _standing(ledger: Ledger, name: str) -> list[tuple[int, Entry[k.Scored]]]:
-    study = ledger.state.study(name)
-    found = [(number, study.score(run, rule.id)) for number, run in enumerate(study.runs, 1) for rule in study.rules]
-    standing = [(number, scored) for number, scored in found if scored]
-    return sorted(standing, key=lambda pair: pair[1] is not study.headline)
-
-
-def scores_json(ledger: Ledger, name: str) -> dict[str, Any]:
-    """The first score at the top level, and the rest under "later"."""
-    every = [
-        score_json(scored.body.score, sequential=ran_under(ledger, scored).sequential)
-        | {"study": name, "entry": scored.index, "run": number, "scope": scope(ledger, scored)}
-        | {"rule": ledger.state.entries[scored.body.rule].index}
-        | {"decision": [ruling._asdict() for ruling in rulings(ledger, scored)]}
-        for number, scored in _standing(ledger, name)
-    ]
-    return every[0] | {"later": every[1:]} if ledger.state.study(name).headline else {"study": name, "later": every}
-
-
 def show_scores(ledger: Ledger, name: str, *, as_json: bool) -> None:
+    """For a command that has just recorded them."""
+    standing = report_while_recording(ledger, name).standing
     if as_json:
-        say_json(scores_json(ledger, name))
-        return
-    standing = _standing(ledger, name)
-    for number, scored in standing:
-        if len(standing) > 1 or scored is not ledger.state.study(name).headline:
-            rule = ledger.state.get(scored.body.rule, k.Register)
-            why = (
-                f"the amendment of entry {rule.index} ({rule.body.reason})"
-                if rule.body.amends
-                else "the registered rule"
-            )
-            say(one_line(f"== Run {number}, under {why}"))
-        show_score(scored.body.score, scope=scope(ledger, scored), sequential=ran_under(ledger, scored).sequential)
-        for ruling in rulings(ledger, scored):
-            say(f"Decision, {ruling.rule}: {ruling.outcome} ({ruling.evidence}).")
-        say()
+        say_json(standing_json(standing))
+    else:
+        show_standing(standing)

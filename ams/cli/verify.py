@@ -36,9 +36,10 @@ def verify(
     forget: Annotated[bool, typer.Option("--forget", help="Drop what was seen of this registry before.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Check every signature, file and number of a ledger, and that it extends what you saw before."""
+    """Check every signature, file and number of a ledger, and the pages of its site."""
     from ams.records.kinds import Abandon, Rotate
     from ams.registry.verify import check_extends, hold_to_memory
+    from ams.site.integrity.check import check_site
     from ams.tlog.identity import fingerprint
 
     with failing_as_json(as_json):
@@ -46,6 +47,7 @@ def verify(
         if extends:
             check_extends(checked, extends)
         hold_to_memory(checked, forget=forget)
+        site = check_site(checked)
     ledger, state, seen = checked.ledger, checked.ledger.state, checked.seen_before
     publisher = fingerprint(state.publisher)
     handovers = [
@@ -66,6 +68,7 @@ def verify(
             | {"first_publisher": state.opening.fingerprint, "handovers": handovers}
             | {"stamps": {"independent": independent, "not_independent": len(checked.vouches) - independent}}
             | {"not_recomputed": checked.not_recomputed, "attested": checked.attested, "outstanding": outstanding}
+            | {"site": {"files_compared": site.compared, "not_checked": site.not_checked}}
         )
     else:
         say(
@@ -90,7 +93,10 @@ def verify(
                 say(f"{heading}: {len(lines) - LISTED:,} more; --json lists them.")
         if not checked.not_recomputed and any(state.study(name).results for name in state.studies):
             say("Every score and verdict was recomputed.")
-        say("That covers ledger/, and no page. `ams score STUDY --no-record` prints the numbers to compare with one.")
+        if site.compared:
+            say(f"Made its {site.compared:,} pages, badges and downloads again from the ledger, and found them the same.")
+        for what in site.not_checked:
+            say(one_line(f"Not checked: {what}."))
     next_step("`ams predates STUDY` says whether a rule came before its result.")
 
 
@@ -100,13 +106,16 @@ def predates(
     rule: Annotated[str, typer.Argument(metavar="RULE", help="A study, an entry, a registered file, or a proof file.")],
     result: Annotated[str | None, typer.Argument(metavar="[RESULT]", help="By default, the study's first.")] = None,
     require: Annotated[list[str] | None, typer.Option(metavar="beacon|witnesses", help="Ask for this too.")] = None,
-    out: Annotated[Path | None, typer.Option(metavar="FILE", help="Write a proof that needs no registry.")] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Write a proof that needs no registry; a .zip holds the files too."),
+    ] = None,
     trust: Trust = None,
     as_json: Json = False,
 ) -> None:
     """Say whether a rule came before a result. Exits 0 only if an outside party stamped the rule first."""
     from ams.formats.disk import write_file
-    from ams.registry import claims, proof_files
+    from ams.registry import claims, predating
     from ams.registry.settings import read_trust
     from ams.registry.verify import hold_to_memory
     from ams.tlog.identity import fingerprint
@@ -115,29 +124,30 @@ def predates(
     if unknown := required - {"beacon", "witness", "witnesses"}:
         raise BadInputError("--require", f"it does not know {min(unknown)!r}", "Give beacon or witnesses.")
     with failing_as_json(as_json):
-        if result is None and proof_files.is_proof_file(Path(rule)):
-            checked, first, second = proof_files.read_proof_file(Path(rule), read_trust(trust))
-            judged = claims.judge_claims(checked, first, second)
-            judged.cautions.append("A proof file shows only its own entries: not other runs, nor who its signer is.")
+        if result is None and predating.is_proof(Path(rule)):
+            (checked, first, second), judged, enclosed = predating.judge_proof(Path(rule), read_trust(trust))
         else:
             hold_to_memory(checked := verified(context, trust))
             first, second = claims.find_pair(checked.ledger, rule, result)
-            judged = claims.judge_claims(checked, first, second)
+            judged, enclosed = claims.judge_claims(checked, first, second), []
             if out:
-                write_file(out, proof_files.proof_bytes(checked, first, second))
+                write_file(out, predating.proof_for(out, checked, first, second))
     holds = judged.in_order.holds and judged.stamped.holds
     holds &= ("beacon" not in required or judged.beacon.holds) and (required <= {"beacon"} or judged.witnessed)
     state = checked.ledger.state
     if as_json:
-        about = {"ok": holds, "origin": state.origin, "rule": first.index, "result": second.index}
+        about = {"ok": holds, "origin": state.origin, "rule": first.index, "result": second and second.index}
+        about |= {"enclosed": enclosed}
         say_json(about | {"claims": judged.four, "cautions": judged.cautions, "not_shown": claims.NOT_SHOWN})
     else:
         say(one_line(f"{state.origin}, of {fingerprint(state.publisher)}: {first.body.title}"))
-        say(f"The rule is entry {first.index}, SHA-256 {first.body.document}. The result is entry {second.index}.\n")
+        outcome = f"The result is entry {second.index}." if second else "It has no result yet, so nothing to predate."
+        say(f"The plan is entry {first.index}, SHA-256 {first.body.document}. {outcome}")
+        say("".join(f"{one_line(line)}\n" for line in enclosed))
         for claim in judged.four:
             say(f"{claim.number}. {claim.name}: {'yes' if claim.holds else 'NOT SHOWN'}")
             say(f"   {one_line(claim.evidence)}\n   Rests on {one_line(claim.rests_on)}.")
-        say("\n" + "\n".join([*judged.cautions, claims.NOT_SHOWN]))
+        say("\n" + "\n".join([*map(one_line, judged.cautions), claims.NOT_SHOWN]))
         shown = "The rule predates the recording of the result." + " Mind the cautions above." * bool(judged.cautions)
         say("\n" + (shown if holds else "It is not shown, as asked, that the rule came first."))
     next_step(f"anyone can run `ams predates {out}`." if out else "--out FILE writes a proof that needs no registry.")

@@ -9,23 +9,25 @@ from ams.formats.sarif import is_sarif, read_sarif
 from ams.formats.tables import is_workbook, read_table, read_text_table
 from ams.formats.text import as_utf8
 from ams.scoring.findings import SCHEMA, Findings, refuse_contradictions
+from ams.scoring.methods import LATEST, Method
 
 __all__ = ["read_findings", "read_outputs"]
 
 
-def read_findings(data: bytes, name: str) -> Findings:
+def read_findings(data: bytes, name: str, method: Method = LATEST) -> Findings:
     if is_workbook(data):
-        return _from_cells(read_table(data, name, FINDING_COLUMNS), name)
+        return _from_cells(read_table(data, name, FINDING_COLUMNS, method), name, method)
     text = as_utf8(data, name)
     if is_sarif(text, name):
-        log = read_sarif(text, name)
-        return Findings(name, rows_frame(log.rows, SCHEMA), "error" if log.failed else "silent", False, log.suppressed)
-    return _from_cells(read_text_table(text, name, FINDING_COLUMNS), name)
+        log = read_sarif(text, name, method)
+        frame, others = rows_frame(log.rows, SCHEMA), "error" if log.failed or log.may_have_crashed else "silent"
+        return Findings(name, frame, others, suppressed=log.suppressed, method=method, skips_over=log.skips_over)
+    return _from_cells(read_text_table(text, name, FINDING_COLUMNS, method), name, method)
 
 
-def _from_cells(cells: pl.DataFrame, name: str) -> Findings:
+def _from_cells(cells: pl.DataFrame, name: str, method: Method) -> Findings:
     rows = convert(cells)
     for fault in faults(rows):
         raise fault.error(name)
     refuse_contradictions(rows, name)
-    return Findings(name, in_schema(rows), strict=True)
+    return Findings(name, in_schema(rows), strict=True, method=method)

@@ -9,25 +9,29 @@ from ams.formats.columns import Columns
 from ams.formats.tables import read_table, write_sheet
 from ams.records.protocol import Graded
 from ams.scoring.graded import Review
+from ams.scoring.methods import LATEST, Method
 
 _YES_NO = dict.fromkeys(("yes", "y", "true", "1"), True) | dict.fromkeys(("no", "n", "false", "0"), False)
 _CRITERION = {"pass": True, "partial": False}
+_EXPECTED = "expected detections"
 _QUESTIONS = ("identified", "actionable")
 
 
 def blank_grading_sheet(graded: Graded, suffix: str) -> bytes:
-    columns = ["benchmark", *_QUESTIONS, *graded.criteria, "report", "note"]
-    return write_sheet(columns, [[each.name, *[""] * (len(columns) - 1)] for each in graded.benchmarks], suffix)
+    """The last column reminds the reviewer what was registered for each benchmark, and is not read back."""
+    blanks = [*_QUESTIONS, *graded.criteria, "report", "note"]
+    rows = [[each.name, *[""] * len(blanks), "; ".join((each.primary_class, *each.expected))] for each in graded.benchmarks]
+    return write_sheet(["benchmark", *blanks, _EXPECTED], rows, suffix)
 
 
-def read_reviews(data: bytes, name: str, graded: Graded) -> dict[str, Review]:
+def read_reviews(data: bytes, name: str, graded: Graded, method: Method = LATEST) -> dict[str, Review]:
     """A row with no answers leaves its benchmark ungraded."""
     names = {benchmark.name.strip().casefold(): benchmark.name for benchmark in graded.benchmarks}
     answers = (*_QUESTIONS, *graded.criteria)
     reviews: dict[str, Review] = {}
     rows: dict[str, int] = {}
     columns = Columns(("benchmark", *answers), ("report", "note"), _YES_NO)
-    for row in read_table(data, name, columns).iter_rows(named=True):
+    for row in read_table(data, name, columns, method).iter_rows(named=True):
         where = f"{name}, row {row['row']}"
         benchmark = names.get((row["benchmark"] or "").casefold())
         if benchmark is None:

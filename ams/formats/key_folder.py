@@ -19,6 +19,7 @@ from ams.scoring.findings import shown
 from ams.scoring.key import Key
 from ams.scoring.paths import segments
 
+_SETTINGS = ("by", "silence", "classes")
 _PREFACE = """\
 # A start. Add the auditor's rule ids under [matching.classes]; `ams score --dry-run` lists those that are left.
 # silence = "clean" suits a tool that reads every file and reports only what it finds.
@@ -53,7 +54,7 @@ def naming_their_class(key: Key, files: dict[str, bytes]) -> int:
 
 def write_key_folder(public: PublicKey, files: dict[str, bytes], folder: Path) -> None:
     """All of it or nothing."""
-    matching = tomli_w.dumps({"matching": msgspec.structs.asdict(public.matching)})
+    matching = tomli_w.dumps({"matching": {name: getattr(public.matching, name) for name in _SETTINGS}})
     files = files | {"key.csv": write_key(public.key), "matching.toml": (_PREFACE + matching).encode()}
     try:
         if folder.exists() and any(folder.iterdir()):

@@ -6,6 +6,7 @@ sum-exact,clean,,sum,
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
@@ -19,6 +20,7 @@ from ams.records.scores import KINDS, MODES
 from ams.scoring.classes import folded
 from ams.scoring.findings import may_repeat, shown
 from ams.scoring.key import COLUMNS, IS_HOLE, Key
+from ams.scoring.methods import FIRST
 
 KEY_COLUMNS = Columns(COLUMNS[:2], COLUMNS[2:], KINDS)
 MAX_NAMES = 2_000  # of classes, of sources and of benchmarks
@@ -29,13 +31,31 @@ LINES = rf"^{_SPAN}(?: {_SPAN})*$"
 
 
 def read_key(data: bytes, name: str) -> Key:
-    return key_from_table(read_table(data, name, KEY_COLUMNS), name)
+    """A key as its author saved it."""
+    key = key_from_table(cells := read_table(data, name, KEY_COLUMNS), name)
+    if key.hole_classes != key.classes:
+        stray = min(set(key.classes) - set(key.hole_classes))
+        cause = f"a control has the class {shown(stray)}, which no hole has, so no finding could count against it"
+        remedy = "Give it the class of some hole, or leave the cell empty so that every flag counts."
+        raise Fault(cells.filter(key.frame["class"] == stray), cause, remedy).error(name)
+    return key
+
+
+def read_frozen_labels(data: bytes, name: str) -> Key:
+    """A key as `write_key` wrote it into a ledger: every cell means what it says, whenever it was frozen."""
+    return key_from_table(read_table(data, name, KEY_COLUMNS, FIRST), name)
 
 
 def read_key_file(path: Path) -> Key:
     """`path` is a table, or a key's folder."""
     file = path / "key.csv" if path.is_dir() else path
-    return read_key(read_file(file), str(file))
+    key = read_key(read_file(file), str(file))
+
+    def largest_file(item: str) -> int:
+        place = file.parent / key.paths.get(item, item)
+        return max((each.stat().st_size for each in (place, *place.rglob("*")) if each.is_file()), default=0)
+
+    return replace(key, largest_file=largest_file)
 
 
 def key_from_table(cells: pl.DataFrame, name: str) -> Key:
@@ -62,7 +82,8 @@ def key_from_table(cells: pl.DataFrame, name: str) -> Key:
         names = frame.filter(pl.col("item_no").is_first_distinct())
     frame = _with_tasks(frame).select(*COLUMNS, "item_no", "task_no")
     names = names.select(name="item", path="path", item_no="item_no")
-    return Key(name, frame, names, tuple(sorted({*spellings["class"].values()})), frame.height)
+    classes = tuple(sorted({*spellings["class"].values()}))
+    return Key(name, frame, names, classes, frame.height, tuple(sorted(frame.filter(IS_HOLE)["class"].unique())))
 
 
 def write_key(key: Key) -> bytes:

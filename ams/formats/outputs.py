@@ -14,6 +14,7 @@ from ams.formats.sarif import is_sarif, read_sarif
 from ams.formats.tables import tidy
 from ams.formats.text import check_size
 from ams.scoring.findings import SCHEMA, Findings, contradictions, ids_in
+from ams.scoring.methods import LATEST, Method
 
 Piece = tuple[str | None, str, bytes]  # the item, or None for the whole packet; "ok", "error" or "timeout"; stdout
 _NAME = "the auditor's output"
@@ -21,11 +22,11 @@ _COLUMNS = Columns(("verdict",), ("item", *FINDING_COLUMNS.optional), FINDING_CO
 _CELLS = {"row": pl.UInt32} | dict.fromkeys([*_COLUMNS.names, "owner"], pl.String)
 
 
-def read_outputs(pieces: Iterable[Piece]) -> Findings:
+def read_outputs(pieces: Iterable[Piece], method: Method = LATEST) -> Findings:
     """The findings of one run. An item that no piece covers was never shown to the auditor, and is missing."""
     pieces = list(pieces)
     ids = {item.casefold() for item, _, _ in pieces if item}
-    reader = _Reader(ids)
+    reader = _Reader(ids, method)
     for item, status, stdout in pieces:
         if status == "ok":
             try:
@@ -35,7 +36,7 @@ def read_outputs(pieces: Iterable[Piece]) -> Findings:
         if reader.endings.get(item, "silent") == "silent":
             reader.endings[item] = "silent" if status == "ok" else status
 
-    cells = tidy(rows_frame(reader.cells, _CELLS), _COLUMNS, typed=True)
+    cells = tidy(rows_frame(reader.cells, _CELLS), _COLUMNS, method, typed=True)
     rows = convert(cells.with_columns(item=pl.coalesce("owner", "item"), said="item"))
     strays = rows.filter(pl.col("owner") != pl.col("said"))
     spoilt = {
@@ -48,18 +49,20 @@ def read_outputs(pieces: Iterable[Piece]) -> Findings:
         rows = rows.filter(~pl.col("owner").fill_null("").is_in([owner or "" for owner in spoilt]))
     reader.rows += [(0, item, False, status, *[None] * 6) for item, status in endings.items() if item]
     frame = pl.concat([in_schema(rows), rows_frame(reader.rows, SCHEMA)])
-    return Findings(_NAME, frame, endings.get(None, "missing"), False, reader.suppressed)
+    others = endings.get(None, "missing")
+    return Findings(_NAME, frame, others, suppressed=reader.suppressed, method=method, skips_over=reader.skips_over)
 
 
 class _Reader:
     """Gathers all pieces as plain rows, so that Polars is called once and not once for each."""
 
-    def __init__(self, ids: set[str]) -> None:
-        self._ids, self._json = ids, JsonRows(_COLUMNS)
+    def __init__(self, ids: set[str], method: Method) -> None:
+        self._ids, self._method, self._json = ids, method, JsonRows(_COLUMNS)
         self.cells: list[list[Any]] = []
         self.rows: list[tuple[Any, ...]] = []
         self.endings: dict[str | None, str] = {}
         self.suppressed = 0
+        self.skips_over: int | None = None
 
     def read(self, item: str | None, stdout: bytes) -> None:
         check_size(len(stdout), _NAME)
@@ -76,7 +79,7 @@ class _Reader:
             self.cells += [[*row, item] for row in _csv_rows(stdout)]
 
     def _sarif(self, item: str | None, stdout: bytes) -> None:
-        log = read_sarif(stdout, _NAME)
+        log = read_sarif(stdout, _NAME, self._method)
         rows = log.rows
         if item:
             if any((ids_in(path) & self._ids) - {item.casefold()} for path in {row[1] or "" for row in rows}):
@@ -84,6 +87,7 @@ class _Reader:
             rows = [(row[0], item, False, *row[3:]) for row in rows]
         self.rows += rows
         self.suppressed += log.suppressed
+        self.skips_over = self.skips_over or log.skips_over
         if log.failed:
             self.endings[item] = "error"
 

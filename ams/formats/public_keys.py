@@ -21,13 +21,12 @@ from ams.formats.keys import key_from_table
 from ams.formats.tables import is_workbook, read_table
 from ams.formats.text import as_utf8, json_faults
 from ams.records.matching import Matching
-from ams.records.scores import KINDS
+from ams.records.scores import KINDS, OWASP, SMARTBUGS
 from ams.scoring.findings import shown
 from ams.scoring.key import COLUMNS, Key
 
 _OWASP_KINDS = {"true": "planted", "false": "clean"}
 _REMEDY = "Give OWASP Benchmark's expectedresults-*.csv or SmartBugs' vulnerabilities.json."
-_SMARTBUGS = "SmartBugs Curated"
 # Our own reading of which entries of the SWC registry fall in each of SmartBugs' classes.
 _SWC = {
     "access_control": (105, 106, 112, 115, 118, 124),
@@ -65,7 +64,7 @@ def read_public_key(data: bytes, name: str) -> PublicKey:
     if looks_like_json(text):
         return _smartbugs(text, name)
     version = re.search(rb"Benchmark version: *([\w.]{1,20})", text[:1000])
-    return _owasp(data, name, "OWASP Benchmark" + (f" {version[1].decode()}" if version else ""))
+    return _owasp(data, name, OWASP + (f" {version[1].decode()}" if version else ""))
 
 
 def _owasp(data: bytes, name: str, title: str) -> PublicKey:
@@ -103,11 +102,11 @@ def _smartbugs(text: bytes, name: str) -> PublicKey:
         )
     ]
     schema = {"row": pl.UInt32} | dict.fromkeys(("item", "kind", "class", "task", "path", "lines"), pl.String)
-    key = _key(rows_frame(rows, schema), name, _SMARTBUGS)
+    key = _key(rows_frame(rows, schema), name, SMARTBUGS)
     classes: dict[str, str | tuple[str, ...]] = {
         f"SWC-{number}": category for category, numbers in _SWC.items() if category in key.classes for number in numbers
     }
-    return PublicKey(_SMARTBUGS, key, Matching(by="line", silence="clean", classes=classes))
+    return PublicKey(SMARTBUGS, key, Matching(by="line", silence="clean", classes=classes))
 
 
 def _key(cells: pl.DataFrame, name: str, title: str) -> Key:

@@ -13,6 +13,7 @@ from ams.errors import BadInputError
 from ams.formats.sarif_model import ArtifactLocation, Location, Log, Notification, Result, Run
 from ams.formats.sarif_rules import Rules, at_index
 from ams.formats.text import json_faults
+from ams.scoring.methods import LATEST, Method
 
 MAX_BASE_DEPTH = 32
 _REMEDY = "Give the tool's complete SARIF 2.1.0 output."
@@ -27,6 +28,11 @@ _UNREAD = re.compile(
 _TIMEOUT = re.compile(r"\btime(d )?out\b", re.IGNORECASE)
 # Semgrep names the file only in its message.
 _FILE_IN_TEXT = re.compile(r"(?:\bat line |\bwhen running \S+ on )([^\n]{1,4096}?):(?:\d+:?)?(?:\s|$)")
+# CodeQL only warns of a file that it could not extract, and may name it only in its message.
+_UNEXTRACTED = re.compile(r"Extracti(?:on|ng) failed in ([^\n]{1,4096}?)(?: with (?:error|warning)\b|\.?$)")
+_UNEXTRACTED_ID = re.compile(r"/extraction-(?:warnings|errors)$")
+# Semgrep's default --max-target-bytes. It leaves no trace of a larger file in its log.
+SEMGREP_SKIPS_OVER = 1_000_000
 _SCHEME = re.compile(r"[a-z][a-z0-9+.-]+:(?://(?![a-z]:)[^/]*|//|(?=/))", re.IGNORECASE)
 
 
@@ -39,6 +45,8 @@ class SarifLog:
     rows: list[tuple[Any, ...]] = field(default_factory=list)  # as scoring.findings.SCHEMA
     failed: bool = False  # a run broke off, and did not say in which files
     suppressed: int = 0
+    may_have_crashed: bool = False  # Slither writes the same empty log when it crashes as when it finds nothing
+    skips_over: int | None = None
 
     def add(self, path: str | None, status: str, *flag: str | int | None) -> None:
         self.rows.append((len(self.rows) + 1, path, True, status, *(flag or (None,) * 4), None, None))
@@ -56,7 +64,7 @@ def is_sarif(data: bytes, name: str) -> bool:
         return bool(re.search(rb'"runs"\s*:\s*\[\s*\{', data)) and b'"verdict"' not in data
 
 
-def read_sarif(data: bytes, name: str) -> SarifLog:
+def read_sarif(data: bytes, name: str, method: Method = LATEST) -> SarifLog:
     with json_faults(name, _REMEDY):
         log = msgspec.json.decode(data, type=Log, strict=False)  # some tools quote their numbers
     if not log.version.startswith("2.1"):
@@ -65,13 +73,17 @@ def read_sarif(data: bytes, name: str) -> SarifLog:
     for run in log.runs or ():
         if "results" in (run.external_property_file_references or {}):
             raise BadInputError(name, "its results are kept in other files", "Have the tool write them inline.")
-        _RunReader(run, name, found).read()
+        _RunReader(run, name, found, method).read()
+        if method.knows_quiet_failures:
+            tool = run.tool.driver.name.casefold()
+            found.may_have_crashed |= tool == "slither" and not run.results
+            found.skips_over = SEMGREP_SKIPS_OVER if tool.startswith(("semgrep", "opengrep")) else found.skips_over
     return found
 
 
 class _RunReader:
-    def __init__(self, run: Run, name: str, found: SarifLog) -> None:
-        self._run, self._name, self._found = run, name, found
+    def __init__(self, run: Run, name: str, found: SarifLog, method: Method) -> None:
+        self._run, self._name, self._found, self._method = run, name, found, method
         self._rules = Rules(run)
         self._path = cache(self._resolve)
 
@@ -82,10 +94,10 @@ class _RunReader:
         broken = self._run.results is None
         for invocation in self._run.invocations or ():
             notes = invocation.tool_execution_notifications, invocation.tool_configuration_notifications
-            failures = [note for group in notes for note in group or () if _is_failure(note)]
+            failures = [note for group in notes for note in group or () if _is_failure(note) or self._unextracted(note)]
             unplaced = [note for note in failures if not self._failure(note)]
             # 3.20.21: an error means that the run failed. One that names files is taken to spoil only those.
-            broken |= any(note.level == "error" for note in unplaced)
+            broken |= any(note.level == "error" or self._unextracted(note) for note in unplaced)
             broken |= not invocation.execution_successful and (bool(unplaced) or not failures)
         self._found.failed |= broken
 
@@ -105,9 +117,15 @@ class _RunReader:
         ]:
             self._found.add(path, status, rule, aliases, line, end_line)
 
+    def _unextracted(self, note: Notification) -> bool:
+        said = _UNEXTRACTED.match(note.message.text) or _UNEXTRACTED_ID.search(note.descriptor.id or "")
+        return self._method.knows_quiet_failures and bool(said)
+
     def _failure(self, note: Notification) -> bool:
         """Mark the files that a notification is about, and say whether there were any."""
         paths = [path for path, _, _ in self._places(note.locations)] or _FILE_IN_TEXT.findall(note.message.text)[:1]
+        if not paths and self._unextracted(note):
+            paths = _UNEXTRACTED.findall(note.message.text)[:1]
         for path in paths:
             self._found.add(path, "timeout" if _TIMEOUT.search(_headline(note)) else "error")
         return bool(paths)

@@ -9,10 +9,14 @@ from ams.formats.columns import Columns
 from ams.formats.delimited import read_delimited
 from ams.formats.json_rows import looks_like_json, read_json_rows, rows_frame
 from ams.formats.text import as_utf8, check_size
+from ams.scoring.methods import LATEST, Method
 
 MAX_ROWS = 5_000_000
 VERBATIM = "solution_text"  # code, whose spaces matter
 _BLANKS = " \t\r\n\x0b\x0c\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
+# How R, pandas, databases, spreadsheets and people write an empty cell.
+_NOTHING = ("NA", "N/A", "N.A.", "#N/A", "<NA>", "NaN", "None", "NULL", "(none)", "-", "--", "\u2013", "\u2014")
+_PLACEHOLDERS = sorted({spelt for word in _NOTHING for spelt in (word, word.lower(), word.upper(), word.capitalize())})
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:uary|ruary|ch|il|e|y|ust|t|tember|ober|ember)?"
 # Text that a spreadsheet would run, or turn into a number, date or truth value. An apostrophe before it keeps it text.
 _RISKY = (
@@ -26,31 +30,32 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0"))
 
 
-def read_table(data: bytes, name: str, columns: Columns) -> pl.DataFrame:
+def read_table(data: bytes, name: str, columns: Columns, method: Method = LATEST) -> pl.DataFrame:
     """Read CSV, TSV, xlsx or JSON Lines, told apart by content.
 
     The result has `row`, the number that a spreadsheet shows, and every column asked for: trimmed text, null where
-    empty. Title rows, empty rows and repeats of the header are dropped.
+    empty. Title rows, empty rows and repeats of the header are dropped. What a ledger stores is read under the
+    `method` that it was recorded with.
     """
     if is_workbook(data):
         from ams.formats.workbook import read_workbook
 
         check_size(len(data), name)
-        return tidy(read_workbook(data, name, columns), columns, marked=True)
-    return read_text_table(as_utf8(data, name), name, columns)
+        return tidy(read_workbook(data, name, columns, method), columns, method, marked=True)
+    return read_text_table(as_utf8(data, name), name, columns, method)
 
 
-def read_text_table(utf8: bytes, name: str, columns: Columns) -> pl.DataFrame:
+def read_text_table(utf8: bytes, name: str, columns: Columns, method: Method = LATEST) -> pl.DataFrame:
     if utf8.count(b"\n") > MAX_ROWS:
         raise BadInputError(name, f"it has more than {MAX_ROWS:,} lines, the limit", "Split the study.")
     if looks_like_json(utf8):
-        return tidy(read_json_rows(utf8, name, columns), columns, typed=True)
+        return tidy(read_json_rows(utf8, name, columns), columns, method, typed=True)
     bare = utf8.isascii() and not any(byte in utf8 for byte in b' \t\v\f"')  # then there is nothing to trim
-    return tidy(read_delimited(utf8, name, columns), columns, marked=b"'" in utf8, bare=bare)
+    return tidy(read_delimited(utf8, name, columns), columns, method, marked=b"'" in utf8, bare=bare)
 
 
 def tidy(
-    cells: pl.DataFrame, columns: Columns, *, marked: bool = False, bare: bool = False, typed: bool = False
+    cells: pl.DataFrame, columns: Columns, method: Method, *, marked: bool = False, bare: bool = False, typed: bool = False
 ) -> pl.DataFrame:
     """`typed` is for JSON, which can tell an empty solution from none."""
     present = [column for column in columns.names if column in cells.columns and cells[column].count()]
@@ -62,6 +67,9 @@ def tidy(
         trimmed.append(text if typed and column == VERBATIM else pl.when(text != "").then(text).alias(column))
     absent = [pl.lit(None, pl.String).alias(column) for column in columns.names if column not in present]
     cells = cells.with_columns(*trimmed, *absent)
+    if method.empties_placeholders:
+        optional = pl.col(column for column in present if column in columns.optional and column != VERBATIM)
+        cells = cells.with_columns(pl.when(~optional.is_in(_PLACEHOLDERS)).then(optional))
     keep = ~pl.all_horizontal(pl.col(present or columns.names).is_null())
     if len(columns.required) > 1:
         keep &= ~pl.all_horizontal(pl.col(column).eq_missing(column) for column in columns.required)

@@ -11,14 +11,16 @@ import polars as pl
 
 from ams.errors import BadInputError
 from ams.formats.columns import MAX_TITLE_ROWS, Columns
+from ams.formats.merged_cells import filled_down, merged_ranges
 from ams.formats.text import check_size
+from ams.scoring.methods import Method
 
 MAX_SHEET_CELLS = 30_000_000
 EXCEL_ROWS, EXCEL_CELL_CHARACTERS = 1_048_576, 32_767
 _TAG = r"<(?:[a-z0-9]+:)?(?:row|c)(?:\s[^<>]*[^/<>])?>"  # not those that are empty, and only styled
 
 
-def read_workbook(data: bytes, name: str, columns: Columns) -> pl.DataFrame:
+def read_workbook(data: bytes, name: str, columns: Columns, method: Method) -> pl.DataFrame:
     """The rows of the one visible sheet that has the required columns."""
     import fastexcel
 
@@ -33,8 +35,15 @@ def read_workbook(data: bytes, name: str, columns: Columns) -> pl.DataFrame:
                 seen.append(row)
                 if not columns.lacking(row):
                     columns.require_titles(cells.head(at).iter_rows(), row, name)
-                    picks = {column: pl.nth(place) for column, place in columns.positions(row, name).items()}
-                    tables[title] = cells.select(**picks).with_row_index("row", 1).slice(at + 1)
+                    places = columns.positions(row, name)
+                    picks = {column: pl.nth(place) for column, place in places.items()}
+                    table = cells.select(**picks).with_row_index("row", 1).slice(at + 1)
+                    if method.reads_workbooks_exactly:
+                        numbers = book.load_sheet(title, header_row=None, skip_rows=0, dtypes="float").to_polars()
+                        table = _unrounded(table, numbers.select(**picks).slice(at + 1))
+                        in_sheet = {of: sheet.selected_columns[place].absolute_index for of, place in places.items()}
+                        table = filled_down(table, in_sheet, merged_ranges(data, title), name)
+                    tables[title] = table
                     break
     except (fastexcel.FastExcelError, zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError) as error:
         cause = f"it is not a readable workbook ({str(error).splitlines()[0] if str(error) else 'cut short'})"
@@ -44,6 +53,16 @@ def read_workbook(data: bytes, name: str, columns: Columns) -> pl.DataFrame:
     if not tables:
         raise columns.no_header(seen, name)
     return tables.popitem()[1]
+
+
+def _unrounded(texts: pl.DataFrame, numbers: pl.DataFrame) -> pl.DataFrame:
+    """The reader rounds a number to 9 decimals when it makes text of it. Excel keeps 15 digits."""
+    for exact in numbers:
+        rounded = (texts[exact.name].cast(pl.Float64, strict=False) != exact).fill_null(False) & exact.is_finite()
+        if rounded.any():
+            digits = [f"{number:.15g}" for number in exact.filter(rounded)]
+            texts = texts.with_columns(texts[exact.name].clone().scatter(rounded.arg_true(), digits))
+    return texts
 
 
 def _check_extent(data: bytes, name: str) -> None:

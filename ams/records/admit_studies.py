@@ -16,9 +16,9 @@ def _study(state: State, body: k.StudyBody) -> Study:
     return state.study(body.study)
 
 
-def _seal(state: State, archive: str, opened_with: str) -> None:
+def _seal(state: State, entry: Entry[k.Body], archive: str, opened_with: str) -> None:
     _require(archive not in state.sealed, "an earlier entry commits to the same sealed archive")
-    state.sealed[archive] = opened_with
+    state.sealed[archive], state.sealed_by[archive] = opened_with, entry.id
 
 
 def freeze(state: State, entry: Entry[k.Freeze]) -> None:
@@ -35,7 +35,7 @@ def freeze(state: State, entry: Entry[k.Freeze]) -> None:
         _require(body.reason.strip(), "an erratum gives its reason")
     else:
         _require(not versions, f"a key is frozen under the name {body.name} already")
-    _seal(state, body.sealed, state.get(versions[0], k.Freeze).body.sealed if versions else body.sealed)
+    _seal(state, entry, body.sealed, state.get(versions[0], k.Freeze).body.sealed if versions else body.sealed)
     state.keys[body.name] = [*versions, entry.id]
 
 
@@ -61,7 +61,7 @@ def register(state: State, entry: Entry[k.Register]) -> None:
     else:
         _require(body.study not in state.studies, f"a study named {body.study} is registered already")
     if body.form == "sealed":
-        _seal(state, body.document, body.document)
+        _seal(state, entry, body.document, body.document)
     if body.key and not body.amends:
         state.users.setdefault(body.key, []).append(body.study)
 
@@ -115,7 +115,7 @@ def output(state: State, entry: Entry[k.Output]) -> None:
     if effort := entry.body.effort:
         within = effort.failed <= effort.attempts and effort.reporting <= effort.attempts + effort.retries
         _require(within, "a count exceeds its total")
-    _seal(state, entry.body.sealed, study.keys[0].body.sealed)
+    _seal(state, entry, entry.body.sealed, study.keys[0].body.sealed)
 
 
 def execution(state: State, entry: Entry[k.Replay] | Entry[k.Repaired]) -> None:
@@ -126,7 +126,7 @@ def execution(state: State, entry: Entry[k.Replay] | Entry[k.Repaired]) -> None:
     else:
         pairs = [body.wrong_stopped, body.right_rejected]
     _require(all(part <= whole for part, whole in pairs), "a count exceeds its total")
-    _seal(state, body.sealed, study.keys[0].body.sealed)
+    _seal(state, entry, body.sealed, study.keys[0].body.sealed)
 
 
 def score(state: State, entry: Entry[k.Scored]) -> None:

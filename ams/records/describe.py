@@ -26,7 +26,7 @@ def describe(state: State, entry: Entry[k.AnyBody]) -> str:
         case k.Freeze():
             return f"{body.name}: {f'erratum, {body.reason}' if body.corrects else f'{body.counts.items:,} items'}"
         case k.Reveal():
-            return body.sealed[:12]
+            return _revealed(state, body.sealed)
         case k.Register():
             return f"{body.study}: {f'amended, {body.reason}' if body.amends else body.title}"
         case k.Abandon():
@@ -41,8 +41,24 @@ def describe(state: State, entry: Entry[k.AnyBody]) -> str:
         case k.Standard():
             return f"version {body.version}, {'final' if body.final else 'draft'}"
         case k.Comment():
-            return f"on {body.on[:14]}{', removed' if entry.id in state.removed else ''}"
+            return f"on {_named(state, body.on)}{', removed' if entry.id in state.removed else ''}"
         case k.Cosign() | k.Withdraw():
-            return body.target[:12]
+            return f"of {_named(state, body.target)}"
         case _:
             return body.study
+
+
+def _named(state: State, target: str) -> str:
+    if entry := state.entries.get(target):
+        return f"entry {entry.index} ({entry.body.kind})"
+    if target in state.comments:
+        return "a comment"
+    return "the standard" if target == "standard" or len(target) == 64 else target.replace("-", " ")
+
+
+def _revealed(state: State, archive: str) -> str:
+    entry = state.entries[state.sealed_by[archive]]
+    if isinstance(entry.body, k.Freeze):
+        return f"the {'corrected labels of the ' * bool(entry.body.corrects)}key {entry.body.name}"
+    assert isinstance(entry.body, k.StudyBody), "only keys and studies seal anything"
+    return f"{entry.body.study}: the {'plan' if isinstance(entry.body, k.Register) else entry.body.kind} of entry {entry.index}"

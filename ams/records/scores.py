@@ -4,8 +4,9 @@ from typing import Literal, get_args
 
 from ams.records.base import Count, Line, Record
 
-METHOD = "ams-1/1"
 SMALL_CLASS = 10
+# `ams key import` gives one of these as the source of every row, which declares the key public.
+PUBLIC_BENCHMARKS = OWASP, SMARTBUGS = "OWASP Benchmark", "SmartBugs Curated"
 
 Kind = Literal["planted", "real", "clean", "correct-solution"]
 Mode = Literal["search", "confirmation"]
@@ -49,6 +50,9 @@ class Rate(Record, frozen=True):
     @property
     def shares_tasks(self) -> bool:
         return self.tasks < self.n
+
+
+NOTHING = Rate(0, 0, 0)
 
 
 class Recall(Record, frozen=True):
@@ -110,6 +114,9 @@ class Score(Record, frozen=True):
     statuses: Statuses
     flags: Flags
     built_by_auditor: Count  # controls left out of the false-alarm rates
+    # Since ams-1/2: the controls with a flag of any class or rule, mapped or not, and how many controls have a class.
+    flagged_for_anything: FalseAlarms | None = None
+    controls_with_class: Count = 0
 
 
 class KeyCounts(Record, frozen=True):

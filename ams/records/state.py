@@ -54,9 +54,7 @@ class State(msgspec.Struct):
     # Sealed archive -> the archive that must be revealed first (or itself), and -> the position of its reveal.
     sealed: dict[str, str] = {}
     revealed: dict[str, int] = {}
-    # Known only once keys are opened: a key's archive -> a hash of its labels and items -> every archive of those.
-    contents: dict[str, str] = {}
-    copies: dict[str, set[str]] = {}
+    sealed_by: dict[str, str] = {}  # Sealed archive -> the entry that commits to it.
     # Comment -> (author, words), and the comments since withdrawn or removed.
     comments: dict[str, tuple[str, str]] = {}
     words: set[str] = set()
@@ -150,15 +148,6 @@ class Study:
         documents = [rule.body.document for rule in self.rules if rule.body.form == "sealed"]
         return [*(key.body.sealed for key in self.keys), *documents, *own]
 
-    def key_public_before(self, run: Entry[RuledBody]) -> bool:
-        """Whether the key, under any name, was revealed before the run had its output."""
-        ended = next((entry.index for entry in self.all(Output) if entry.body.run == run.id), 1 << 62)
-        if not self.keys:
-            return False
-        sealed = self.keys[0].body.sealed
-        copies = self.state.copies.get(self.state.contents.get(sealed, ""), {sealed})
-        return any(self.state.revealed.get(copy, ended) < ended for copy in copies)
-
     def of_run(self, run: Entry[Start], kind: type[R]) -> list[Entry[R]]:
         return [entry for entry in self.all(kind) if entry.body.run == run.id]
 
@@ -166,7 +155,7 @@ class Study:
         return next(iter(self.of_run(run, Output)), None)
 
     def score(self, run: Entry[Start], rule: str | None = None) -> Entry[Scored] | None:
-        """The standing score of a run: under its own rule, unless another is named, and after any correction."""
+        """The latest score of a run: under its own rule, unless another is named, and after any correction."""
         scores = [entry for entry in self.of_run(run, Scored) if entry.body.rule == (rule or run.body.rule)]
         return scores[-1] if scores else None
 
@@ -182,8 +171,9 @@ class Study:
 
     @property
     def headline(self) -> Entry[Scored] | None:
-        """The score of the first run, under the rule that it began with."""
-        return self.score(self.first_run) if self.first_run else None
+        """The result as registered: the first score of the first run, under the plan that it began with."""
+        run = self.first_run
+        return next((each for each in self.of_run(run, Scored) if each.body.rule == run.body.rule), None) if run else None
 
     def key_at(self, run: Entry[Start]) -> Entry[Freeze]:
         """The version of the key that stood when a run began."""

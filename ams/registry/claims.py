@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from ams.errors import BadInputError, CheckFailedError
+from ams.errors import BadInputError
 from ams.records import kinds as k
 from ams.records.entry import Entry
+from ams.registry.exposure import Exposure
+from ams.registry.documents import handed_in, holder_of, repeated
 from ams.registry.home import file_hash
 from ams.registry.ledger import Ledger, WholeLedger
 from ams.registry.verify import Checked
@@ -56,26 +58,24 @@ def vouches_after(checked: Checked, index: int, before: int | None = None) -> li
     return [vouch for vouch in checked.vouches[first:last] if vouch.size > index]
 
 
-def find_pair(ledger: WholeLedger, rule: str, result: str | None) -> tuple[Entry[k.Register], Entry[k.StudyBody]]:
-    """Each is an entry, a study's name, or a file that was registered or recorded."""
+def find_pair(
+    ledger: WholeLedger, rule: str, result: str | None
+) -> tuple[Entry[k.Register], Entry[k.StudyBody] | None]:
+    """Each is an entry, a study's name, or a file that was registered or recorded. There may be no result yet."""
 
-    def find(reference: str) -> Entry[k.AnyBody]:
+    def find(reference: str, as_result: bool = False) -> Entry[k.AnyBody]:
         if reference in ledger.state.studies or not Path(reference).is_file():
             return ledger.find(reference)
-        digest = file_hash(Path(reference))
-        for entry in ledger.state.entries.values():
-            if isinstance(entry.body, k.Register | k.Result) and digest in entry.body.files():
-                return entry
-        raise BadInputError(reference, "no entry holds this file as it is now", "Give the study's name instead.")
+        return holder_of(ledger, file_hash(Path(reference)), reference, as_result=as_result)
 
     first = find(rule)
     if not isinstance(first.body, k.Register):
         raise BadInputError(ledger.place(first), "it is not a rule", "Give a registration or an amendment first.")
-    second = find(result) if result else first
+    second = find(result, as_result=True) if result else first
     if isinstance(second.body, k.Register):
         study = ledger.state.study(second.body.study)
         if not (found := study.first_result or study.first_run):
-            raise CheckFailedError(study.name, "it has no result yet, so there is nothing to predate", "See `ams log`.")
+            return study.rule if rule == study.name else ledger.state.get(first.id, k.Register), None
         second = ledger.entries[found.index]
         if rule in ledger.state.studies and first.body.study == study.name:
             first = ledger.state.entries[study.beginning(second).body.rule]
@@ -107,8 +107,9 @@ def judge_claims(checked: Checked, rule: Entry[k.Register], result: Entry[k.Body
             cautions.append(f"Studies were registered on this key before it: {', '.join(others[-10:])}.")
         if older:
             cautions.append(f"A file of this result was first recorded at entry {older.index}.")
-        if study.key_public_before(begun):
-            cautions.append("The key was public before the run.")
+        if public := Exposure.of(checked.ledger).public_before(study, begun):
+            cautions.append(public)
+        cautions += repeated(state, begun.body)
         if isinstance(begun.body, k.Start) and begun.body.how == "not-blind":
             cautions.append("The findings were made outside ams, and may be older than the rule.")
     return Claims(in_order, stamped, _beacon(checked, rule, older or begun, vouch), one_history, witnessed, cautions)
@@ -122,7 +123,7 @@ def older_copy(ledger: Ledger, result: Entry[k.Body]) -> Entry[k.StudyBody] | No
 
     if not isinstance(result.body, k.Result | k.Grade):
         return None
-    holders = map(ledger.once("", older_copy, first_holders).__getitem__, result.body.files())
+    holders = map(ledger.once("", older_copy, first_holders).__getitem__, handed_in(ledger.state, result.body))
     return min((each for each in holders if each.index < result.index), key=lambda each: each.index, default=None)
 
 
@@ -206,6 +207,8 @@ def _one_history(checked: Checked, last: Entry[k.Body]) -> tuple[Claim, bool]:
     if witnesses:
         evidence = f"Only the ledger vouches for the witness {witnesses[0].by}, so it is not independent."
     if seen and seen.size > last.index:
-        evidence += f" The ledger extends the {seen.size} entries that you saw at {moment(seen.time)}."
-        return Claim(4, name, True, evidence, "your own earlier check; others may have been shown another"), False
+        evidence += (
+            f" The ledger extends the {seen.size} entries that you saw at {moment(seen.time)}, which does not show"
+            " that others were given the same."
+        )
     return Claim(4, name, False, evidence, "nobody but the publisher"), False

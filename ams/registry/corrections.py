@@ -68,7 +68,7 @@ def _entry_in_error(registry: Registry, reference: str) -> str:
     if reference not in registry.state.studies:
         return find(registry, reference).id
     study = registry.state.study(reference)
-    return (study.headline or next(iter(study.results), study.rule)).id
+    return ((study.score(study.first_run) if study.first_run else None) or next(iter(study.results), study.rule)).id
 
 
 def _read_moment(text: str, calendar: Calendar, at: datetime, *, end_of_day: bool) -> datetime:

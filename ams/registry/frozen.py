@@ -6,6 +6,8 @@ files/PATH          each item, at its `path`
 checks/ITEM/        each item's separate check, proof and held-out solutions
 """
 
+from dataclasses import replace
+from hashlib import sha256
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -31,18 +33,28 @@ def check_member(item: str) -> str:
 
 class FrozenKey:
     def __init__(self, archive: Archive, name: str) -> None:
-        from ams.formats.keys import read_key
+        from ams.formats.keys import read_frozen_labels
 
         self.archive = archive
         self.salt = archive.read(SALT)
         if len(self.salt) != 32:
             raise BadInputError(archive.where, "its salt is not 32 bytes", "Freeze it with `ams key freeze`.")
-        self.key: Key = read_key(archive.read(LABELS), f"the key {name}")
+        labels = read_frozen_labels(archive.read(LABELS), f"the key {name}")
+        self.key: Key = replace(labels, largest_file=self.largest_file)
 
     def member(self, item: str) -> str | None:
         """Where the item is in the archive, if it is there."""
         member = item_member(self.key.paths[item]) if item in self.key.paths else None
         return member if member and self.archive.under(member) else None
+
+    def largest_file(self, item: str) -> int:
+        member = self.member(item)
+        return max(map(self.archive.size_of, self.archive.under(member))) if member else 0
+
+    def fingerprint(self, item: str) -> bytes:
+        """The same for two items that hold the same, whatever their names and white space. Empty with no files."""
+        files = sorted(sha256(b"".join(content.split())).digest() for content in self.files(item).values())
+        return sha256(b"".join(files)).digest() if files else b""
 
     def packet_name(self, item: str, blind: str) -> str:
         """A folder is named by its blind id; a single file keeps its suffix too, which tools go by."""

@@ -7,19 +7,19 @@ from typing import Any
 
 import msgspec
 
-from ams.formats.archive import SALT
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.predictions import Exhibit
-from ams.records.scores import METHOD
-from ams.registry.frozen import SOURCE_HASH, open_key
+from ams.registry.frozen import open_key
 from ams.registry.ledger import Ledger
 from ams.registry.runs import Run
 from ams.scoring import graded, predictions
 from ams.scoring.draw import draw_hash
+from ams.scoring.methods import FIRST, METHODS
 from ams.tlog.encoding import FormatError, from_utf8
 
 SEALED_KEY = "the key is not revealed yet"
+SEALED_OUTPUT = "the run's output is not revealed yet"
 
 
 def _same(what: str, signed: object, recomputed: object) -> None:
@@ -36,19 +36,16 @@ def _difference(path: str, signed: Any, recomputed: Any) -> tuple[str, Any, Any]
     return path, signed, recomputed
 
 
-def _require_method(named: str, known: str) -> None:
+def _require_method(named: str, *known: str) -> None:
     # Were an unknown method only listed, naming one would let any number through.
-    if named != known:
+    if named not in known:
         raise FormatError(f"it names the method {named!r}, which this ams does not know; a newer one may")
 
 
 def freeze(ledger: Ledger, entry: Entry[k.Freeze]) -> str | None:
     if not ledger.can_open(entry.body.sealed):
         return f"its counts: {SEALED_KEY}"
-    frozen, state = open_key(ledger, entry), ledger.state
-    key, contents = frozen.key, frozen.archive.contents_hash(leaving_out=(SALT, SOURCE_HASH))
-    state.contents[entry.body.sealed] = contents
-    state.copies.setdefault(contents, set()).add(entry.body.sealed)
+    key = open_key(ledger, entry).key
     _same("counts", entry.body.counts, key.counts())
     if entry.body.corrects and key.items != open_key(ledger, ledger.state.key_versions(entry.body.name)[0]).key.items:
         raise FormatError("an erratum changes labels, but this one adds or drops items")
@@ -100,12 +97,12 @@ def _run(ledger: Ledger, entry: Entry[k.Start]) -> Run:
 
 def score(ledger: Ledger, entry: Entry[k.Scored]) -> str | None:
     body, state = entry.body, ledger.state
-    _require_method(body.method, METHOD)
-    run, key = _run(ledger, state.get(body.run, k.Start)), state.get(body.key, k.Freeze)
+    _require_method(body.method, *METHODS)
+    run, key = Run.behind(ledger, entry), state.get(body.key, k.Freeze)
     if not ledger.can_open(key.body.sealed):
         return SEALED_KEY
     if not ledger.can_open(state.get(body.output, k.Output).body.sealed):
-        return "the run's output is not revealed yet"
+        return SEALED_OUTPUT
     recomputed = run.score(state.get(body.rule, k.Register), key)
     if body.score != recomputed and (standing := run.study.score(run.start, body.rule)) and standing.id != entry.id:
         return f"it is wrong, and entry {standing.index} corrects it"
@@ -130,7 +127,7 @@ def grade(ledger: Ledger, entry: Entry[k.Grade]) -> str | None:
     _require_method(body.method, graded.METHOD)
     plan = ledger.protocol(ledger.state.get(body.rule, k.Register)).graded
     assert plan, "a graded rule has been checked to hold a [graded] table"
-    reviews = read_reviews(ledger.read(body.sheet), "its sheet", plan)
+    reviews = read_reviews(ledger.read(body.sheet), "its sheet", plan, FIRST)
     _same("ratings", body.ratings, {benchmark: review.rating for benchmark, review in reviews.items()})
     return None
 

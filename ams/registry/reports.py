@@ -13,19 +13,18 @@ from ams.registry.claims import Claims, judge_claims
 from ams.registry.ledger import Ledger
 from ams.registry.verify import Checked
 from ams.scoring.conformance import Facts, Requirement, conformance, independence_flaw
-from ams.scoring.deadline import standing
+from ams.scoring import deadline
+from ams.scoring.standing import Standing, standing
+from ams.scoring.history import History
+from ams.scoring.blindness import Blindness, blindness
+from ams.registry.exposure import Exposure
+from ams.registry.auditors import Auditors, plain_name
+from ams.records.state import of_kind
+from ams.registry.recompute import SEALED_KEY, SEALED_OUTPUT
 from ams.scoring.decision import Ruling, decide
 from ams.scoring.deviations import Deviation, deviations
 from ams.scoring.disclosures import with_disclosures
 from ams.scoring.graded import Dashboard, dashboards
-
-HOW = {
-    "sandbox": "blind, in a sandbox",
-    "unconfined": "blind ids, but no sandbox",
-    "packet": "blind, from a packet",
-    "not-blind": "not blind",
-    "observation": "observed",
-}
 
 
 def current_corrections(ledger: Ledger) -> list[Entry[k.Correction]]:
@@ -44,42 +43,6 @@ def tier(ledger: Ledger, name: str, protocol: Protocol) -> str:
     return "Tier I, independence declared"
 
 
-def ran_under(ledger: Ledger, scored: Entry[k.Scored]) -> Protocol:
-    """The protocol with which a score's run began, whichever rule it is scored under."""
-    return _disclosed(ledger, ledger.state.get(scored.body.run, k.Start).body.rule)
-
-
-def _disclosed(ledger: Ledger, identifier: str) -> Protocol:
-    rule = ledger.state.get(identifier, k.Register)
-    later = [each for each in ledger.state.study(rule.body.study).rules if each.index > rule.index]
-    return with_disclosures(ledger.protocol(rule), list(map(ledger.protocol, later)))
-
-
-def scope(ledger: Ledger, scored: Entry[k.Scored]) -> str:
-    """The subject and its version, the sampling, the date and who checked: it goes wherever a number goes."""
-    state, body = ledger.state, scored.body
-    run, key = state.get(body.run, k.Start), state.get(body.key, k.Freeze).body
-    protocol = ran_under(ledger, scored)
-    items, total = body.score.items, key.counts.items
-    sample = f"all {total:,} items" if items == total else f"a random {items:,} of the {total:,} items"
-    public = state.study(body.study).key_public_before(run)
-    return (
-        f"{protocol.auditor.name} {protocol.auditor.version}, on {sample} of the key {key.name}"
-        f"{', which was public before the run' if public else ''}; {HOW[run.body.how]}; {run.time:%Y-%m-%d}; "
-        f"scored by {protocol.parties.scorer or scored.fingerprint} ({tier(ledger, body.study, protocol)})."
-    )
-
-
-def rulings(ledger: Ledger, scored: Entry[k.Scored]) -> list[Ruling]:
-    """The decision rule of the score's own rule. The stop rule of its run says which interval holds."""
-    state = ledger.state
-    decision, counts = (
-        ledger.protocol(state.get(scored.body.rule, k.Register)).decision,
-        state.get(scored.body.key, k.Freeze).body.counts,
-    )
-    return decide(scored.body.score, decision, sequential=ran_under(ledger, scored).sequential, of_key=counts)
-
-
 class StudyReport:
     def __init__(self, checked: Checked, name: str, at: datetime | None = None) -> None:
         self.checked, self.ledger, self.at = checked, checked.ledger, at or now()
@@ -91,10 +54,22 @@ class StudyReport:
         return {rule.id: self.ledger.protocol(rule) for rule in rules}
 
     @cached_property
+    def disclosed(self) -> dict[str, Protocol]:
+        """Each protocol, with what its amendments admit to."""
+        every = list(self.protocols.values())
+        return {plan: with_disclosures(every[at], every[at + 1 :]) for at, plan in enumerate(self.protocols)}
+
+    @cached_property
     def protocol(self) -> Protocol | None:
         """The one that the work began under, if the study measures an auditor."""
         begun = self.study.first_run or next(iter(self.study.all(k.Grade)), None)
-        return _disclosed(self.ledger, begun.body.rule if begun else self.study.rule.id) if self.protocols else None
+        return self.disclosed.get(begun.body.rule if begun else self.study.rule.id)
+
+    @cached_property
+    def blindness(self) -> dict[str, Blindness]:
+        """Of each run on a key."""
+        study, exposure = self.study, Exposure.of(self.ledger)
+        return {run.id: blindness(study, run, exposure.public_before(study, run)) for run in study.runs if study.keys}
 
     @cached_property
     def first_result(self) -> Entry[k.Body] | None:
@@ -116,11 +91,13 @@ class StudyReport:
     def deviations(self) -> list[Deviation]:
         found, study = deviations(self.study, self.protocols), self.study
         if study.keys:
-            auditor = self.protocols[study.rules[0].id].auditor.name
-            names = self.ledger.state.users[study.keys[0].id]
-            earlier = [self.ledger.state.study(name).rules[0] for name in names[: names.index(study.name)][-50:]]
-            if same := [rule.body.study for rule in earlier if self.ledger.protocol(rule).auditor.name == auditor]:
-                text = f"An auditor of this name was registered on this key before: {', '.join(same[-10:])}."
+            auditor, state = self.protocols[study.rules[0].id].auditor, self.ledger.state
+            names = state.users[study.keys[0].id]
+            earlier = [state.get(state.studies[name][0], k.Register) for name in names[: names.index(study.name)][-50:]]
+            others = {plan.body.study: self.ledger.protocol(plan).auditor for plan in earlier}
+            subject = plain_name(auditor.name), auditor.version
+            if same := [name for name, other in others.items() if (plain_name(other.name), other.version) == subject]:
+                text = f"This version of the auditor was registered on this key before: {', '.join(same[-10:])}."
                 found.insert(0, Deviation(study.rules[0].index, text))
         return found
 
@@ -150,9 +127,56 @@ class StudyReport:
         study = self.study
         if not self.protocol:
             raise BadInputError(study.name, "it measures no auditor, so AMS-1 does not apply", "Use `ams predates`.")
-        run = study.first_run
-        late = sum("late" in standing(entry.body, self.at) for entry in self.corrections)
-        stamped, checked = self.claims.stamped.holds, self.checked
-        return conformance(
-            Facts(study, self.protocol, self.protocols, run, stamped, checked.unchecked, checked.trust.identities, late)
+        run, checked = study.first_run, self.checked
+        facts = Facts(
+            study=study,
+            protocol=self.protocol,
+            protocols=self.protocols,
+            run=run,
+            blindness=self.blindness.get(run.id) if run else None,
+            stamped=self.claims.stamped.holds,
+            unchecked=checked.unchecked,
+            trusted=checked.trust.identities,
+            late_corrections=sum("late" in deadline.standing(entry.body, self.at) for entry in self.corrections),
         )
+        return conformance(facts)
+
+    @cached_property
+    def standing(self) -> Standing:
+        """Of a study that measures an auditor."""
+        study, state, requirements = self.study, self.ledger.state, self.conformance
+        exposure, auditors = Exposure.of(self.ledger), Auditors.of(self.ledger)
+        same_items = {*exposure.shared(study), *(key.id for key in study.keys)}
+        shared = [state.get(key, k.Freeze).body.name if key in state.entries else "another key" for key in exposure.shared(study)]
+        history = History(
+            study=study,
+            protocols=self.protocols,
+            disclosed=self.disclosed,
+            tiers={plan: tier(self.ledger, study.name, protocol) for plan, protocol in self.disclosed.items()},
+            blindness=self.blindness,
+            unchecked=self.checked.unchecked,
+            boards=self.dashboards,
+            requirements=requirements,
+            deviations=self.deviations,
+            open_corrections=sum(not entry.body.fixed for entry in self.corrections),
+            shared_with=shared,
+            on_these_items=auditors.other_runs(study, same_items),
+            on_sealed_keys=auditors.other_runs(study, exposure.sealed_keys - same_items if study.keys else ()),
+            first_run_on_key=auditors.first_run_on_key.get(study.rule.body.key or "", 0),
+        )
+        return standing(history)
+
+
+def report_while_recording(ledger: Ledger, name: str) -> StudyReport:
+    """A report that does not verify the whole ledger again. What a stranger could not yet recompute is marked so."""
+    study, state, checked = ledger.state.study(name), ledger.state, Checked(ledger)
+    begun = max((entry.index for entry in study.all(k.RuledBody)), default=0)
+    stamps = of_kind(state.entries.values(), (k.Stamp, k.Witnessed))
+    checked.check(state.entries[each.id] for each in stamps if study.rules[0].index < each.index < begun)
+    checked.unchecked.update((key.id, SEALED_KEY) for key in study.keys if key.body.sealed not in state.revealed)
+    for entry in study.all(k.Scored):
+        if state.get(entry.body.key, k.Freeze).body.sealed not in state.revealed:
+            checked.unchecked[entry.id] = SEALED_KEY
+        elif state.get(entry.body.output, k.Output).body.sealed not in state.revealed:
+            checked.unchecked[entry.id] = SEALED_OUTPUT
+    return StudyReport(checked, name)

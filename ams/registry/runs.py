@@ -11,13 +11,14 @@ from ams.errors import BadInputError
 from ams.formats.archive import Archive
 from ams.records.attempts import PACKET, RUN_LOG, Attempt, RunLog
 from ams.records.entry import Entry
-from ams.records.kinds import Freeze, Register, Start
+from ams.records.kinds import Freeze, Register, Scored, Start
 from ams.records.protocol import Protocol
 from ams.records.scores import Score
 from ams.records.state import Study
 from ams.registry.frozen import FrozenKey, open_key
 from ams.registry.ledger import Ledger
 from ams.scoring.draw import draw
+from ams.scoring.methods import LATEST, METHODS, Method
 from ams.tlog.beacon import randomness
 
 if TYPE_CHECKING:
@@ -58,19 +59,26 @@ class Draw:
         return seen.only(list(self.blind_ids)[:reached])
 
 
-def findings_of(attempts: Sequence[tuple[Attempt, bytes]]) -> "Findings":
+def findings_of(attempts: Sequence[tuple[Attempt, bytes]], method: Method = LATEST) -> "Findings":
     """What one repeat's attempts said, given the standard output of each."""
     from ams.formats.findings import read_findings, read_outputs
 
     if len(attempts) == 1 and attempts[0][0].submitted:
-        return read_findings(attempts[0][1], attempts[0][0].submitted)
-    return read_outputs((None if each.item == PACKET else each.item, each.status, said) for each, said in attempts)
+        return read_findings(attempts[0][1], attempts[0][0].submitted, method)
+    pieces = ((None if each.item == PACKET else each.item, each.status, said) for each, said in attempts)
+    return read_outputs(pieces, method)
 
 
 class Run:
-    def __init__(self, ledger: Ledger, study: Study, start: Entry[Start]) -> None:
-        self.ledger, self.study, self.start = ledger, study, start
+    def __init__(self, ledger: Ledger, study: Study, start: Entry[Start], method: Method = LATEST) -> None:
+        self.ledger, self.study, self.start, self.method = ledger, study, start, method
         self.draw = Draw(ledger, ledger.state.get(start.body.rule, Register), start.body.beacon)
+
+    @classmethod
+    def behind(cls, ledger: Ledger, scored: Entry[Scored]) -> "Run":
+        """The run of a score, read under that score's method."""
+        body, state = scored.body, ledger.state
+        return cls(ledger, state.study(body.study), state.get(body.run, Start), METHODS[body.method])
 
     @cached_property
     def archive(self) -> Archive:
@@ -102,11 +110,14 @@ class Run:
         """One for each registered repeat, whether or not it ran."""
         repeats = [self.attempts(repeat) for repeat in range(self.draw.protocol.sample.repeats)]
         said = [[(each, self.archive.read(each.member("stdout"))) for each in attempts] for attempts in repeats]
-        return [replace(findings_of(attempts), recorded=True) for attempts in said]
+        found = [replace(findings_of(attempts, self.method), recorded=True) for attempts in said]
+        lifted = any(word.startswith("--max-target-bytes") for word in self.draw.protocol.auditor.command)
+        return [replace(each, skips_over=None) for each in found] if lifted else found
 
     def key(self, version: Entry[Freeze] | None = None) -> "Key":
         """The rows that this run is scored on: by default, those of the key's latest version."""
-        key = open_key(self.ledger, version or self.study.keys[-1]).key
+        labels = open_key(self.ledger, version or self.study.keys[-1]).key
+        key = replace(labels, largest_file=self.draw.frozen.largest_file)  # An erratum holds no items.
         return self.draw.as_seen(key, blind=self.start.body.how != "not-blind", reached=self.log.reached)
 
     def score(self, rule: Entry[Register] | None = None, version: Entry[Freeze] | None = None) -> Score:

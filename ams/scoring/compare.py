@@ -1,7 +1,8 @@
 """Two auditors on the same items. Misses and false alarms are compared apart, and nothing is ranked."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import polars as pl
@@ -12,7 +13,7 @@ from ams.records.scores import Score
 from ams.scoring.findings import Findings
 from ams.scoring.intervals import Interval, paired
 from ams.scoring.key import COLUMNS, IS_HOLE, Key
-from ams.scoring.match import built_by, judge
+from ams.scoring.match import Judged, built_by, judge
 from ams.scoring.rates import GROUP, GROUPS
 from ams.scoring.report import interval_json, score_json
 from ams.scoring.score import score_judged
@@ -37,71 +38,92 @@ class Paired:
     def difference(self) -> float | None:
         return (self.a_only - self.b_only) / self.n if self.n else None
 
+    @property
+    def difference_text(self) -> str:
+        """In percentage points."""
+        return f"{100 * (self.difference or 0):+.1f}"
+
+    @property
+    def interval_text(self) -> str:
+        return " to ".join(f"{100 * bound:+.1f}" for bound in self.interval or ())
+
 
 @dataclass(frozen=True)
 class Comparison:
     a: Score  # each auditor's own rates, on the items that they share
     b: Score
-    search: Paired
-    confirmation: Paired
-    clean: Paired
-    correct_solutions: Paired
-    same_matching: bool  # whether both were held to one `by` and one `silence`
+    pairs: dict[str, Paired]  # by the group of rows: a hole's mode, or a control's kind
+    same_matching: bool  # whether both were held to one `by`, one `silence` and one `max_lines`
 
 
-def compare(
-    key: Key,
-    repeats_a: Sequence[Findings],
-    matching_a: Matching,
-    repeats_b: Sequence[Findings],
-    matching_b: Matching,
-    *,
-    key_b: Key | None = None,
-    auditors: tuple[str, str] = ("", ""),
-) -> Comparison:
-    """`key_b` is the same key as B saw it, if its sample or blind ids differed from A's.
+@dataclass(frozen=True, eq=False)
+class Side:
+    """An auditor's findings, and the key as that auditor saw it: its own sample, under its own blind ids."""
 
-    Each auditor's rates are over all its repeats. Pairing takes one, and the worst, so that their order gains nothing.
-    """
-    key_a, key_b = (key.only(key_b.items), key_b.only(key.items)) if key_b else (key, key)
-    if not key_a.frame.height:
-        raise BadInputError(key.name, "the two studies share no item", "Compare studies of the same sample.")
-    if not key_a.frame.select(COLUMNS).equals(key_b.frame.select(COLUMNS)):
-        raise BadInputError(key.name, "the two studies have different keys", "Compare studies of the same key.")
-    runs_a = [judge(key_a, findings, matching_a) for findings in repeats_a]
-    runs_b = [judge(key_b, findings, matching_b) for findings in repeats_b]
-    hole = key_a.frame.select(IS_HOLE).to_series()
-    a, b = (max(runs, key=lambda run: ((run.hit != hole) | ~run.answered).sum()) for runs in (runs_a, runs_b))
-    fair = a.answered & b.answered & ~built_by(key_a, auditors[0]) & ~built_by(key_a, auditors[1])
-    rows = key_a.frame.with_columns(group=GROUP, a=a.hit, b=b.hit).filter(IS_HOLE | fair)
-    search, confirmation, clean, correct = (_paired(rows.filter(pl.col("group") == group)) for group in GROUPS)
-    return Comparison(
-        score_judged(key_a, runs_a, auditor=auditors[0]),
-        score_judged(key_b, runs_b, auditor=auditors[1]),
-        search,
-        confirmation,
-        clean,
-        correct,
-        (matching_a.by, matching_a.silence) == (matching_b.by, matching_b.silence),
-    )
+    key: Key
+    repeats: Sequence[Findings]
+    matching: Matching
+    auditor: str = ""
+
+    @cached_property
+    def runs(self) -> list[Judged]:
+        return [judge(self.key, findings, self.matching) for findings in self.repeats]
+
+    @cached_property
+    def flags(self) -> pl.DataFrame:
+        """For each row, whether it was flagged and whether it counts. Of repeats the worst, so their order gains nothing."""
+        hole = self.key.frame.select(IS_HOLE).to_series()
+        run = max(self.runs, key=lambda run: ((run.hit != hole) | ~run.answered).sum())
+        counts = hole | (run.answered & ~built_by(self.key, self.auditor))
+        return self.key.frame.select("item", "task_no", group=GROUP, hit=run.hit, counts=counts)
+
+    @property
+    def strictness(self) -> tuple[str, str, int]:
+        return self.matching.by, self.matching.silence, self.matching.max_lines
 
 
-def _paired(rows: pl.DataFrame) -> Paired:
-    a, b = rows["a"], rows["b"]
-    both, a_only, b_only, neither = (int(cell.sum()) for cell in (a & b, a & ~b, ~a & b, ~a & ~b))
-    tasks = rows.group_by("task_no").agg(lead=(pl.col("a").cast(pl.Int64) - pl.col("b")).sum(), size=pl.len())
-    histogram = tasks.group_by("lead", "size").len().rows()
-    return Paired(both, a_only, b_only, neither, tasks.height, paired(a_only, b_only, rows.height, histogram))
+def compare(a: Side, b: Side) -> Comparison:
+    """Each auditor's rates are over all its repeats."""
+    if a.key.items != b.key.items:
+        a, b = replace(a, key=a.key.only(b.key.items)), replace(b, key=b.key.only(a.key.items))
+    if not a.key.frame.height:
+        raise BadInputError(a.key.name, "the two studies share no item", "Compare studies of the same sample.")
+    if not a.key.frame.select(COLUMNS).equals(b.key.frame.select(COLUMNS)):
+        raise BadInputError(a.key.name, "the two studies have different keys", "Compare studies of the same key.")
+    scores = [score_judged(side.key, side.runs, auditor=side.auditor) for side in (a, b)]
+    return Comparison(scores[0], scores[1], pair(a, b), a.strictness == b.strictness)
+
+
+def pair(a: Side, b: Side) -> dict[str, Paired]:
+    """Both sides have the same labels. Only the items in both samples are paired."""
+    first, second = a.flags, b.flags
+    if a.key.items != b.key.items:
+        first, second = (one.filter(pl.col("item").is_in(other["item"].implode())) for one, other in ((first, second), (second, first)))
+    rows = first.with_columns(a=first["hit"], b=second["hit"]).filter(first["counts"] & second["counts"])
+    flag_a, flag_b = pl.col("a"), pl.col("b")
+    cells = {"both": flag_a & flag_b, "a_only": flag_a & ~flag_b, "b_only": ~flag_a & flag_b, "neither": ~flag_a & ~flag_b}
+    tasks = rows.group_by("group", "task_no").agg(**{name: cell.sum() for name, cell in cells.items()})
+    shapes = tasks.group_by("group", *cells).len().rows()
+    return {group: _paired([shape[1:] for shape in shapes if shape[0] == group]) for group in GROUPS}
+
+
+def _paired(shapes: list[tuple[int, ...]]) -> Paired:
+    """A shape is a task's four counts, and how many tasks have just these."""
+    both, a_only, b_only, neither = (sum(shape[at] * shape[4] for shape in shapes) for at in range(4))
+    histogram = [(shape[1] - shape[2], sum(shape[:4]), shape[4]) for shape in shapes]
+    interval = paired(a_only, b_only, both + a_only + b_only + neither, histogram)
+    return Paired(both, a_only, b_only, neither, sum(shape[4] for shape in shapes), interval)
 
 
 def comparison_json(comparison: Comparison) -> dict[str, Any]:
-    def table(of: Paired) -> dict[str, Any]:
-        return vars(of) | {"n": of.n, "difference": of.difference, "interval": interval_json(of.interval)}
-
+    search, confirmation, clean, correct = (
+        vars(of) | {"n": of.n, "difference": of.difference, "interval": interval_json(of.interval)}
+        for of in comparison.pairs.values()
+    )
     return {
         "a": score_json(comparison.a),
         "b": score_json(comparison.b),
-        "recall": {"search": table(comparison.search), "confirmation": table(comparison.confirmation)},
-        "false_alarms": {"clean": table(comparison.clean), "correct_solutions": table(comparison.correct_solutions)},
+        "recall": {"search": search, "confirmation": confirmation},
+        "false_alarms": {"clean": clean, "correct_solutions": correct},
         "same_matching": comparison.same_matching,
     }

@@ -13,6 +13,7 @@ from ams.records.protocol import Protocol
 from ams.records.scores import KeyCounts
 from ams.records.state import Study
 from ams.scoring.agreement import agreement, same_company
+from ams.scoring.blindness import Blindness
 from ams.scoring.deviations import deviations
 from ams.scoring.display import counted, k_of_n
 from ams.tlog.identity import fingerprint
@@ -43,6 +44,7 @@ class Facts:
     protocol: Protocol
     protocols: Mapping[str, Protocol]
     run: Entry[k.Start] | None
+    blindness: Blindness | None
     stamped: bool
     unchecked: Mapping[str, str]
     trusted: Mapping[str, str]
@@ -96,22 +98,13 @@ def _blind(facts: Facts) -> Parts:
             "No hints, and the ordinary path" + (": declared." if plain else ": no."),
         )
         return
-    if not (run := facts.run):
+    if not (blind := facts.blindness):
         yield NOT_MET, "There is no run yet."
         return
-    study, key = facts.study, facts.study.keys[0].body
-    ways = {run.body.how, *(each.body.how for each in study.of_run(run, k.Resume))}
-    if "not-blind" in ways:
-        yield NOT_MET, "Not blind: the findings name the key's own items. Use `ams run` or `ams pack`."
+    yield {"blind": MET, "declared": DECLARED, "not blind": NOT_MET}[blind.level], blind.evidence
+    if facts.run and facts.run.body.how == "not-blind":
         return
-    if study.key_public_before(run):
-        yield NOT_MET, "The key was public before the run."
-    if ways == {"sandbox"}:
-        yield MET, "Items had blind ids, one order, time and mode, in a sandbox that hid the key (attested)."
-    elif "packet" in ways:
-        yield DECLARED, "Items had blind ids in a uniform packet; that the runner saw nothing else is declared."
-    else:
-        yield DECLARED, "Items had blind ids, but the auditor ran without a sandbox, where it could read the key."
+    key = facts.study.keys[0].body
     if key.checks.leaks is None:
         yield DECLARED, "The key is too small for the leak check to say anything."
     else:
@@ -126,6 +119,8 @@ def _scored(facts: Facts, parts: Callable[[k.Scored], Parts]) -> Parts:
         yield NOT_MET, "The first finished run has no score: use `ams score`."
     else:
         yield from parts(score.body)
+        if len(facts.study.all(k.Scored)) > 1:
+            yield MET, "That is the result as registered; later scores stand beside it."
         if score.id in facts.unchecked:
             yield DECLARED, f"Not recomputed: {facts.unchecked[score.id]}."
 
@@ -144,6 +139,8 @@ def _false_alarms(scored: k.Scored) -> Parts:
     alarms = scored.score.false_alarms
     for name, rate in ("clean items", alarms.clean), ("correct solutions", alarms.correct_solutions):
         yield _either(rate.n, f"{k_of_n(rate)} {name} flagged.", f"Not measured on {name}: none was answered.")
+    if (anything := scored.score.flagged_for_anything) and anything != alarms:
+        yield MET, f"For anything at all: {k_of_n(anything.clean)} and {k_of_n(anything.correct_solutions)}."
     if scored.score.unanswered.clean:
         worst = scored.score.worst_case
         at_worst = f"{k_of_n(worst.clean)} clean items and {k_of_n(worst.correct_solutions)} correct solutions"

@@ -1,4 +1,4 @@
-"""The registered decision rule, judged on interval bounds and never on the rates themselves."""
+"""The registered decision, judged on interval bounds and never on the rates themselves."""
 
 from typing import Literal, NamedTuple
 
@@ -7,7 +7,7 @@ from ams.records.scores import KINDS, KeyCounts, Rate, Score
 from ams.scoring.display import percent
 from ams.scoring.intervals import Interval, decision_interval
 
-Outcome = Literal["holds", "fails", "not shown"]
+Outcome = Literal["holds", "fails", "not shown", "after the fact"]
 
 
 class Ruling(NamedTuple):
@@ -48,6 +48,12 @@ def decide(
             rule = f"false alarms on {name} at most {percent(most)}"
             rulings.append(Ruling(rule, outcome, _bound("upper", high, rate)))
     return rulings
+
+
+def after_the_fact(ruling: Ruling) -> Ruling:
+    """A target holds only under the frozen labels and the registered plan. Nothing else gets to use that word."""
+    would = {"holds": "would be reached", "fails": "would be missed", "not shown": "would not be settled"}
+    return Ruling(ruling.rule, "after the fact", f"the target {would[ruling.outcome]}: {ruling.evidence}")
 
 
 def settled(rulings: list[Ruling]) -> bool:

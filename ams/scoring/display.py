@@ -1,5 +1,7 @@
 """How rates are put into words, in the terminal and on pages."""
 
+from collections.abc import Sequence
+
 from ams.records.scores import Rate
 from ams.scoring.intervals import Interval, wilson
 
@@ -37,3 +39,9 @@ def rate_text(rate: Rate) -> str:
 
 def counted(number: int, noun: str, plural: str = "") -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def listing(names: Sequence[str], most: int = 5) -> str:
+    """For example "a, b and c", or "a, b and 7 more"."""
+    shown = [*names[:most], f"{len(names) - most:,} more"] if len(names) > most else list(names)
+    return " and ".join(filter(None, (", ".join(shown[:-1]), *shown[-1:])))

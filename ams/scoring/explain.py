@@ -49,7 +49,8 @@ def outcomes(key: Key, findings: Findings, matching: Matching, *, auditor: str =
     run = judge(key, findings, matching)
     rows = key.frame.with_columns(status=run.status, nearness=run.nearness, own=built_by(key, auditor))
     rows = (rows.filter(pl.col("item") == item) if item else rows).with_row_index("at")
-    nearest = pairs(rows, run.resolved.flags, matching).filter(pl.col("nearness") == pl.max("nearness").over("at"))
+    nearest = pairs(key, rows, run.resolved.flags, matching, run.method)
+    nearest = nearest.filter(pl.col("nearness") == pl.max("nearness").over("at"))
     said: dict[int, dict[str, None]] = defaultdict(dict)
     ordered = nearest.sort("row", "class").select("at", "rule", "class", "mapped", "line", "end_line").collect()
     for at, *flag in ordered.iter_rows():
@@ -84,7 +85,7 @@ def _verdict(hole: bool, status: str, nearness: int, flags: list[str], spoken: b
     if status in _SILENCES:
         return "unanswered", _SILENCES[status] + (", so it is a miss" if hole else ", so it is not in n")
     if nearness == WRONG_LINE:
-        why = f"no flag of its class covers its lines: {flagged}"
+        why = f"no flag of its class is on its lines and within `max_lines`: {flagged}"
     elif nearness == WRONG_CLASS:
         why = f"no flag has its class: {flagged}"
     elif status == "flagged":

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from ams.errors import BadInputError
+from ams.scoring.methods import LATEST, Method
 from ams.scoring.paths import segments
 
 # Of several things said about one item, the last in this list is its status.
@@ -40,6 +41,8 @@ class Findings:
     strict: bool = False
     suppressed: int = 0
     recorded: bool = False  # In a ledger already, and so to be scored even under a matching that maps none of it.
+    method: Method = LATEST  # The one that it was read under, and is judged under.
+    skips_over: int | None = None  # Its tool passes over files of more bytes than this, and says nothing.
 
     def solutions(self) -> Iterator[tuple[str, str, str, str]]:
         """(item, class, solution, solution_text) of each flag that offers one, as the auditor wrote them, or ""."""

@@ -1,6 +1,6 @@
 """An answer key in memory: one row for each hole or control."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -25,6 +25,8 @@ class Key:
     names: pl.DataFrame
     classes: tuple[str, ...]
     size: int
+    hole_classes: tuple[str, ...]
+    largest_file: Callable[[str], int] = lambda item: 0  # in bytes; 0 where the item is not at hand
 
     @cached_property
     def items(self) -> list[str]:

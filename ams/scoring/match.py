@@ -9,6 +9,7 @@ from ams.errors import BadInputError
 from ams.records.matching import Matching
 from ams.scoring.findings import STATUSES, Findings, shown
 from ams.scoring.key import IS_HOLE, Key
+from ams.scoring.methods import Method
 from ams.scoring.resolve import Resolved, resolve
 
 # How near the best flag on a row's item came to that row.
@@ -23,6 +24,7 @@ class Judged:
     resolved: Resolved
     status: pl.Series  # the item's, as a position in STATUSES; never "silent"
     nearness: pl.Series
+    method: Method
 
     @property
     def hit(self) -> pl.Series:
@@ -38,7 +40,19 @@ def judge(key: Key, findings: Findings, matching: Matching) -> Judged:
     resolved = resolve(key, findings, matching)
     if resolved.problem and not findings.recorded:
         raise resolved.problem
-    return Judged(resolved, _statuses(key, resolved, matching), _nearness(key, resolved.flags, matching))
+    statuses, method = _statuses(key, resolved, matching, findings.skips_over), findings.method
+    return Judged(resolved, statuses, _nearness(key, resolved.flags, matching, method), method)
+
+
+def flagged_for_anything(key: Key, run: Judged) -> pl.Series:
+    """Which rows have any flag on their item, whatever its rule or class.
+
+    An item that also holds a hole may be rightly flagged, so its controls count only the flags that match them.
+    """
+    flagged = run.resolved.said.filter(pl.col("status") == "flagged")["item_no"]
+    holed = key.frame.filter(IS_HOLE)["item_no"]
+    on_sound_item = _filled(key.size, 0).scatter(flagged, 1).scatter(holed, 0)
+    return run.hit | on_sound_item.gather(key.frame["item_no"]).cast(pl.Boolean)
 
 
 def built_by(key: Key, auditor: str) -> pl.Series:
@@ -55,7 +69,7 @@ def _filled(size: int, value: int) -> pl.Series:
     return pl.Series("", [value], pl.UInt8).new_from_index(0, size)
 
 
-def _statuses(key: Key, resolved: Resolved, matching: Matching) -> pl.Series:
+def _statuses(key: Key, resolved: Resolved, matching: Matching, skips_over: int | None) -> pl.Series:
     def position(status: str) -> int:
         silence = "clean" if matching.silence == "clean" else "missing"
         return STATUSES.index(silence if status == "silent" else status)
@@ -64,17 +78,22 @@ def _statuses(key: Key, resolved: Resolved, matching: Matching) -> pl.Series:
     statuses = _filled(key.size, position(resolved.others))
     for code in sorted(said.unique()):
         statuses.scatter(items.filter(said == code), position(STATUSES[code]))
+    if skips_over:
+        silent = key.frame.filter(~pl.col("item_no").is_in(items.filter(said != STATUSES.index("silent")).implode()))
+        skipped = [at for at, item in silent.select("item_no", "item").rows() if key.largest_file(item) > skips_over]
+        statuses.scatter(pl.Series(skipped, dtype=pl.UInt32), position("error"))
     return statuses.gather(key.frame["item_no"])
 
 
-def _nearness(key: Key, flags: pl.DataFrame, matching: Matching) -> pl.Series:
+def _nearness(key: Key, flags: pl.DataFrame, matching: Matching, method: Method) -> pl.Series:
     nearness = _filled(key.size, NO_FLAG).scatter(flags["item_no"], WRONG_CLASS).gather(key.frame["item_no"])
     if matching.by == "item":
         return nearness * HIT
     if matching.by == "line" and (bare := key.frame.filter(IS_HOLE, pl.col("lines").is_null())).height:
         cause = f"the hole in {shown(bare['item'][0])} has no `lines` in the key"
         raise BadInputError('[matching] by = "line"', cause, 'Give every hole its lines, or use by = "class".')
-    near = pairs(key.frame.with_row_index("at"), flags, matching).filter(pl.col("nearness") > WRONG_CLASS)
+    near = pairs(key, key.frame.with_row_index("at"), flags, matching, method)
+    near = near.filter(pl.col("nearness") > WRONG_CLASS)
     # Lines can pair every hole of an item with every flag on it, so those pairs are streamed.
     near = near.select("at", "nearness").unique() if matching.by == "line" else near.select("at", "nearness")
     found = near.collect(engine="streaming" if matching.by == "line" else "in-memory")
@@ -83,17 +102,20 @@ def _nearness(key: Key, flags: pl.DataFrame, matching: Matching) -> pl.Series:
     return nearness
 
 
-def pairs(rows: pl.DataFrame, flags: pl.DataFrame, matching: Matching) -> pl.LazyFrame:
+def pairs(key: Key, rows: pl.DataFrame, flags: pl.DataFrame, matching: Matching, method: Method) -> pl.LazyFrame:
     """Each row of a key, numbered `at`, beside each flag on its item, with their `nearness`."""
-    wanted = rows.lazy().select("at", "item_no", "lines", wanted="class")
+    wanted = rows.lazy().select("at", "item_no", "lines", hole=IS_HOLE, wanted="class")
+    if method.counts_every_flag and key.hole_classes != key.classes:
+        wanted = wanted.with_columns(wanted=pl.when(pl.col("wanted").is_in(key.hole_classes)).then("wanted"))
     right_class = pl.col("wanted").is_null() | (pl.col("mapped") & (pl.col("wanted") == pl.col("class")))
     right_line = pl.lit(True)
     if matching.by == "line":
         wanted = wanted.with_columns(pl.col("lines").str.split(" ")).explode("lines")
         ends = pl.col("lines").str.split("-")
         wanted = wanted.with_columns(first=ends.list.first().cast(pl.Int64), last=ends.list.last().cast(pl.Int64))
-        right_line = pl.col("first").is_null() | (
-            (pl.col("line") <= pl.col("last")) & (pl.col("end_line") >= pl.col("first"))
-        )
+        covers = (pl.col("line") <= pl.col("last")) & (pl.col("end_line") >= pl.col("first"))
+        if method.limits_line_ranges:  # A vague finding earns nothing, and still answers for the controls in it.
+            covers &= ~pl.col("hole") | (pl.col("end_line") - pl.col("line") < matching.max_lines)
+        right_line = pl.col("first").is_null() | covers
     nearness = pl.when(right_class & right_line).then(HIT).when(right_class).then(WRONG_LINE).otherwise(WRONG_CLASS)
     return wanted.join(flags.lazy(), on="item_no").with_columns(nearness=HIT if matching.by == "item" else nearness)

@@ -4,18 +4,27 @@ from collections.abc import Iterator
 
 from msgspec.structs import asdict
 
+from ams.records.matching import Matching
 from ams.records.scores import Rate, Score
 from ams.scoring.display import counted
+from ams.scoring.measures import measures
 from ams.scoring.report import findings_per_item
 
 TASK_SHAPES = 8
-TITLES = ("Holes found, search", "Holes found, confirmation", "Clean items flagged", "Correct solutions flagged")
 
 
-def headlines(score: Score) -> list[tuple[str, Rate]]:
-    recall, alarms = score.recall, score.false_alarms
-    rates = recall.search.overall, recall.confirmation.overall, alarms.clean, alarms.correct_solutions
-    return list(zip(TITLES, rates, strict=True))
+def _headlines(score: Score) -> list[tuple[str, Rate]]:
+    return [(measure.label, measure.rate) for measure in measures(score)]
+
+
+def matching_text(matching: Matching) -> str:
+    names = {
+        "item": "the item, for any reason",
+        "class": "the item and the hole's class",
+        "line": "the item, the hole's class and one of its lines",
+    }
+    silence = "calling it clean" if matching.silence == "clean" else "no answer"
+    return f"A finding counts if it names {names[matching.by]}. Saying nothing of an item counts as {silence}."
 
 
 def score_notes(score: Score, *, sequential: bool = False) -> list[str]:
@@ -24,15 +33,20 @@ def score_notes(score: Score, *, sequential: bool = False) -> list[str]:
 
 def _rate_notes(score: Score, sequential: bool) -> Iterator[str]:
     yield "Each heading pools its items; it is not a mean of classes."
-    if any(rate.shares_tasks for _, rate in headlines(score)):
+    if any(rate.shares_tasks for _, rate in _headlines(score)):
         yield "Items share tasks, which Wilson ignores and the clustered interval allows for."
     if sequential:
-        yield "The stop rule is sequential, so only the anytime interval holds. It assumes independent items."
-        if any(rate.shares_tasks for _, rate in headlines(score)):
+        yield "The run could stop early, so only the anytime interval holds. It assumes independent items."
+        if any(rate.shares_tasks for _, rate in _headlines(score)):
             yield "The decision widens it to allow for shared tasks."
+    if score.flagged_for_anything not in (None, score.false_alarms):
+        yield (
+            "A control with a class counts only flags of that class, and a rule mapped to nothing counts for nothing. "
+            '"For anything" counts every flag on a control.'
+        )
     if score.repeats > 1:
         yield f"k and n are means of {score.repeats} runs, rounded against the auditor; other counts are totals."
-    for title, rate in headlines(score):
+    for title, rate in _headlines(score):
         if rate.repeats:
             runs, each = ", ".join(f"{k:,} of {n:,}" for k, n in rate.repeats.runs), rate.repeats
             split = f"Always {each.always:,}, sometimes {each.sometimes:,}, never {each.never:,}"
@@ -51,7 +65,7 @@ def _run_notes(score: Score) -> Iterator[str]:
     if unanswered.holes:
         yield f"Unanswered: {counted(unanswered.holes, 'hole')}, counted as missed."
     if unanswered.clean:
-        yield f"Unanswered: {counted(unanswered.clean, 'clean item')}, left out of n and flagged in the worst case."
+        yield f"Unanswered: {counted(unanswered.clean, 'control')}, left out of n and flagged in the worst case."
     if score.built_by_auditor:
         yield f"Left out: {counted(score.built_by_auditor, 'control')} that the auditor helped to build."
     uncounted = {"repeated": flags.repeated, "ignored by the matching": flags.ignored, "suppressed": flags.suppressed}

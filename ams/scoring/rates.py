@@ -10,7 +10,6 @@ import polars as pl
 from ams.records.scores import MODES, Rate, Repeats
 from ams.scoring.key import IS_HOLE
 
-NOTHING = Rate(0, 0, 0)
 # The rate that a row belongs to: a hole's mode, or a control's kind.
 GROUPS = (*MODES, "clean", "correct-solution")
 GROUP = (

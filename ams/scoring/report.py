@@ -45,6 +45,7 @@ def score_json(score: Score, *, sequential: bool = False) -> dict[str, Any]:
         "recall": {"search": recall(score.recall.search), "confirmation": recall(score.recall.confirmation)},
         "false_alarms": alarms(score.false_alarms),
         "worst_case": alarms(score.worst_case),
+        "flagged_for_anything": score.flagged_for_anything and alarms(score.flagged_for_anything),
         "findings_per_item": findings_per_item(score),
     }
 

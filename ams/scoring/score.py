@@ -7,12 +7,12 @@ import polars as pl
 
 from ams.errors import BadInputError
 from ams.records.matching import Matching
-from ams.records.scores import METHOD, FalseAlarms, Flags, Recall, Recalls, Score, Statuses, Unanswered
+from ams.records.scores import NOTHING, FalseAlarms, Flags, Rate, Recall, Recalls, Score, Statuses, Unanswered
 from ams.scoring.explain import claims, outcomes
 from ams.scoring.findings import STATUSES, Findings
 from ams.scoring.key import IS_HOLE, Key
-from ams.scoring.match import WRONG_CLASS, WRONG_LINE, Judged, built_by, judge
-from ams.scoring.rates import GROUP, NOTHING, rates
+from ams.scoring.match import WRONG_CLASS, WRONG_LINE, Judged, built_by, flagged_for_anything, judge
+from ams.scoring.rates import GROUP, Group, rates
 from ams.scoring.resolve import unmapped
 
 __all__ = ["claims", "outcomes", "score", "score_judged"]
@@ -39,6 +39,14 @@ def score_judged(key: Key, runs: Sequence[Judged], *, auditor: str = "") -> Scor
     if any((silent & control).any() for silent in unanswered):
         worst = rates(rows, [((run.hit | ~run.answered) & control, control) for run in runs], by=["group"])
 
+    method, anything = runs[0].method, None
+    if method.counts_every_flag:
+        flagged = [flagged_for_anything(key, run) & control for run in runs]
+        anything = overall
+        if any((each != (run.hit & control)).any() for each, run in zip(flagged, runs, strict=True)):
+            counted = [(each, each | (run.answered & control)) for each, run in zip(flagged, runs, strict=True)]
+            anything = rates(rows, counted, by=["group"])
+
     def recall(mode: str) -> Recall:
         classes = {name: rate for (group, name), rate in sorted(by_class.items()) if group == mode}
         return Recall(overall.get((mode,), NOTHING), classes)
@@ -51,17 +59,23 @@ def score_judged(key: Key, runs: Sequence[Judged], *, auditor: str = "") -> Scor
     for run in runs:
         statuses.update(dict((run.status if first is None else run.status.filter(first)).value_counts().iter_rows()))
     return Score(
-        method=METHOD,
+        method=method.name,
         items=statuses.total() // len(runs),
         repeats=len(runs),
         recall=Recalls(recall("search"), recall("confirmation")),
-        false_alarms=FalseAlarms(overall.get(("clean",), NOTHING), overall.get(("correct-solution",), NOTHING)),
-        worst_case=FalseAlarms(worst.get(("clean",), NOTHING), worst.get(("correct-solution",), NOTHING)),
+        false_alarms=_of_controls(overall),
+        worst_case=_of_controls(worst),
         unanswered=Unanswered(mean_up(hole), mean_up(control)),
         statuses=Statuses(**{name: statuses[STATUSES.index(name)] for name in Statuses.__struct_fields__}),
         flags=_flags(runs, hole),
         built_by_auditor=int((~fair).sum()),
+        flagged_for_anything=None if anything is None else _of_controls(anything),
+        controls_with_class=rows["class"].filter(control).count() if method.counts_every_flag else 0,
     )
+
+
+def _of_controls(by_group: dict[Group, Rate]) -> FalseAlarms:
+    return FalseAlarms(by_group.get(("clean",), NOTHING), by_group.get(("correct-solution",), NOTHING))
 
 
 def _flags(runs: Sequence[Judged], hole: pl.Series) -> Flags:

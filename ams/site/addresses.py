@@ -18,14 +18,35 @@ def page(*parts: object) -> str:
     return folder(*parts, "index.html")
 
 
+def is_page_source(path: str) -> bool:
+    return path.endswith("/index.md")
+
+
 def numbered(section: str, number: int) -> tuple[object, ...]:
     """Pages count from 0, and the first is the section's own."""
     return (section, number + 1) if number else (section,)
 
 
+def _as_folder(slug: str) -> str:
+    # Zensical takes a folder with ".md" in its name for a page. No slug has a "~".
+    return slug.replace(".md", "~md")
+
+
 def of_study(study: str, *parts: str) -> str:
-    # Zensical takes a folder with ".md" in its name for a page. No study's name has a "~".
-    return folder("studies", study.replace(".md", "~md"), *parts)
+    return folder("studies", _as_folder(study), *parts)
+
+
+def key(name: str) -> str:
+    """The page that compares the studies on a key."""
+    return page("keys", _as_folder(name))
+
+
+def of_auditor(slug: str, name: str = "index.html") -> str:
+    return folder("history", slug, name)
+
+
+def term(anchor: str) -> str:
+    return f"{page('terms')}#{anchor}"
 
 
 def error_rates(study: str) -> str:

@@ -8,6 +8,16 @@ from uuid import UUID
 from ams.records.describe import describe
 from ams.registry.source import ENTRIES_PER_FILE
 from ams.site import addresses
+from ams.site.findings.fairness import fairness_page, fairness_parts
+from ams.site.findings.pages import findings_page
+from ams.site.front_page import front_page
+from ams.site.integrity import build_record
+from ams.site.rates.comparisons import comparisons
+from ams.site.rates.error_rates import error_rates_files
+from ams.site.rates.histories import histories
+from ams.site.rates.measurement import Measurement
+from ams.scoring.holes import MEANINGS
+from ams.registry.statements import readable_json
 from ams.site.plans import plan_files
 from ams.site.standard import standard_files
 from ams.site.studies import StudyView
@@ -15,27 +25,44 @@ from ams.site.view import File, SiteView
 from ams.tlog.merkle import Tree
 
 THEME = ".theme"
-STUDIES_PER_PAGE, CORRECTIONS_IN_FEED, ON_FRONT_PAGE = 200, 200, 8
+HOME_TEMPLATE = addresses.folder(THEME, "home.html")
+STUDIES_PER_PAGE, KEYS_PER_PAGE, CORRECTIONS_IN_FEED = 200, 20, 200
 
 
 def site_files(site: SiteView) -> Iterator[File]:
-    yield addresses.folder(THEME, "main.html"), site.render("theme.html.j2").encode()
+    yield addresses.folder(THEME, "main.html"), site.render("theme.html.j2", scripts=_scripts()).encode()
+    yield build_record.ADDRESS, readable_json(build_record.BuildRecord.of(site.settings, site.at, site.size))
     yield from _assets()
     studies = [StudyView(site, name) for name in reversed(site.state.studies)]
     for study in studies:
         yield from plan_files(study)
-        yield from study.files()
-    auditors = [study for study in studies if study.protocol]
-    home = site.render("home.html.j2", auditors=auditors, studies=studies, most=ON_FRONT_PAGE)
-    yield addresses.folder(THEME, "home.html"), home.encode()
-    yield from site.paged("auditors", "Error rates", auditors, STUDIES_PER_PAGE)
+        if study.predictions:
+            yield findings_page(study)
+    if fairness := fairness_parts(studies):
+        yield fairness_page(fairness)
+
+    measurements = [Measurement(study) for study in studies if study.protocol]
+    auditors, compared = histories(measurements), comparisons(measurements)
+    for auditor in auditors:
+        for measurement in auditor.studies:
+            yield from error_rates_files(measurement, auditor.address)
+        yield from auditor.files()
+    yield from (each.page() for each in compared if each.key)
+    yield from site.paged("auditors", "Error rates", compared, KEYS_PER_PAGE, auditors=auditors)
+
+    yield HOME_TEMPLATE, front_page(site, studies, compared, fairness)
     yield from site.paged("preregistrations", "Preregistrations", studies, STUDIES_PER_PAGE, studies=studies)
     yield from standard_files(site)
     yield from site.paged("comments", "Comments", list(site.discussion.threads.values()), addresses.COMMENTS_PER_PAGE)
+    yield site.page(addresses.page("terms"), "Words used on this site", "terms.md.j2", classes=MEANINGS)
     yield site.page(addresses.page("corrections"), "Corrections", "corrections.md.j2")
     yield addresses.folder("corrections", "feed.xml"), _feed(site)
     yield from site.paged("ledger", "Ledger", site.ledger.entries, addresses.LEDGER_ROWS, describe=describe)
     yield addresses.folder("ledger", "subtrees.json"), _subtrees(site)
+
+
+def _scripts() -> list[str]:
+    return [address for address, _ in _assets() if address.endswith(".js")]
 
 
 def _assets() -> Iterator[File]:

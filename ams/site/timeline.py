@@ -7,7 +7,7 @@ from ams.records.entry import Entry
 from ams.records.state import Study
 from ams.registry.claims import moment, vouches_after
 from ams.registry.corrections import Case
-from ams.registry.reports import HOW
+from ams.scoring.blindness import HOW
 from ams.scoring.display import counted
 from ams.site.view import SiteView
 

@@ -1,12 +1,13 @@
 """What every page may draw on: one verified ledger, indexed, and the way to turn a template into a file."""
 
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from functools import partial
+from functools import cached_property, partial
 from pathlib import PurePosixPath
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from markupsafe import Markup
 
@@ -14,14 +15,15 @@ from ams.errors import BadInputError
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.registry.claims import moment
-from ams.registry.comments import Discussion, Thread
+from ams.registry.discussion import Discussion, Thread
 from ams.registry.corrections import Case, cases
 from ams.registry.settings import Settings
 from ams.registry.standard import editions
 from ams.registry.verify import Verified
 from ams.scoring import display
 from ams.site import addresses
-from ams.site.environment import render
+from ams.site.environment import render, with_code
+from ams.site.integrity.digest import with_digest
 from ams.tlog.identity import fingerprint
 
 T = TypeVar("T")
@@ -48,6 +50,12 @@ def _saved_as(stem: str, file_name: str) -> str:
     return stem + suffix if suffix in _HARMLESS_SUFFIXES else stem
 
 
+class HasFiles(Protocol):
+    @property
+    def known_files(self) -> Sequence[tuple[str, str, int]]:
+        """Each file's SHA-256, what it is, and the position of the entry that holds that hash."""
+
+
 class SiteView:
     def __init__(self, verified: Verified, settings: Settings, at: datetime) -> None:
         if settings.url and not _SITE_URL.fullmatch(settings.url):
@@ -57,8 +65,9 @@ class SiteView:
         self.verified, self.ledger, self.state, self.at = verified, verified.ledger, verified.ledger.state, at
         self.title = settings.title or self.state.origin
         self.url = settings.url and settings.url.rstrip("/") + "/"
+        self.settings = settings
         self.calendar, self.tool = settings.calendar, settings.tool
-        self.size = len(self.ledger.entries)
+        self.size, self.not_recomputed = len(self.ledger.entries), len(verified.unchecked)
         self.publisher = fingerprint(self.state.publisher)
         self.opening: k.Open = self.state.opening.body
         self.closing = self.state.all(k.Close)[-1] if self.state.closed else None
@@ -105,6 +114,10 @@ class SiteView:
         match body := entry.body:
             case k.Scored() | k.Grade() | k.Replay() | k.Repaired() | k.Output():
                 return addresses.error_rates(body.study)
+            case k.Observe():
+                return addresses.findings(body.study)
+            case k.Freeze() if self.state.users.get(self.state.keys[body.name][0]):
+                return addresses.key(body.name)
             case k.StudyBody():
                 return addresses.preregistration(body.study)
             case k.Standard():
@@ -121,13 +134,50 @@ class SiteView:
 
     def render(self, template: str, root: str = "", /, **values: object) -> Markup:
         """`root` leads from the page to the site's root."""
-        helpers = {"to": partial(_link, root), "day": _day, "moment": moment, "saved_as": _saved_as}
+        helpers: dict[str, object] = {"to": partial(_link, root), "day": _day, "moment": moment, "saved_as": _saved_as}
+        helpers["with_code"] = with_code
         return render(template, site=self, at=addresses, display=display, **helpers, **values)
 
-    def page(self, address: str, title: str, template: str, /, **values: object) -> File:
-        """`title` is built from constants and validated names alone: the theme un-escapes it."""
-        content = self.render(template, "../" * address.count("/"), page_title=Markup(title), **values)
-        return address.removesuffix(".html") + ".md", content.encode()
+    @cached_property
+    def notices(self) -> list[tuple[str, str]]:
+        """What a reader of any page should know of the whole registry: in a word or two, and in full."""
+        offline = "This registry is offline: it has no independent time, so its dates rest on the publisher's word."
+        notices = [("publisher's notice", self.opening.notice)] * bool(self.opening.notice)
+        notices += [("no independent time", offline)] * self.opening.offline
+        if closing := self.closing:
+            said = f"This ledger was closed on {closing.time:%Y-%m-%d} and takes no more entries: {closing.body.reason}"
+            notices.append(("closed", said))
+        return notices
+
+    def checked(self, template: str, root: str, about: "HasFiles | None", values: dict[str, object]) -> str:
+        """A page with its check: the digest of what it shows, and what the browser needs to tie that to the ledger."""
+        head = {"origin": self.state.origin, "publisher": self.state.publisher, "size": self.size}
+        facts = head | {"tree": self._tree, "root": root, "files": about.known_files if about else []}
+        return with_digest(str(self.render(template, root, facts=json.dumps(facts), has_files=bool(about), **values)))
+
+    @cached_property
+    def _tree(self) -> str:
+        return self.ledger.checkpoint.root.hex()
+
+    def page(
+        self,
+        address: str,
+        title: str,
+        template: str,
+        /,
+        *,
+        about: "HasFiles | None" = None,
+        head: Markup | None = None,
+        **values: object,
+    ) -> File:
+        """`title` is built from constants and validated names alone: the theme un-escapes it.
+
+        A file that a reader drops on the page is matched against those of `about`. `head` goes into the page's head.
+        """
+        meta = {"title": title, "hide": ["navigation", "toc"], "search": {"exclude": True}, "generated": True}
+        front_matter = "".join(f"{name}: {json.dumps(value)}\n" for name, value in (meta | {"head": head or ""}).items())
+        content = self.checked(template, "../" * address.count("/"), about, values)
+        return address.removesuffix(".html") + ".md", f"---\n{front_matter}---\n\n{content.strip()}\n".encode()
 
     def paged(self, section: str, title: str, rows: Sequence[object], size: int, /, **values: object) -> Iterator[File]:
         pages = in_pages(rows, size)

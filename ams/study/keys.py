@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from ams.errors import BadInputError
 from ams.execution.parallel import Progress, no_progress
 from ams.execution.task import scratch_folder
@@ -11,12 +13,16 @@ from ams.records.base import require_slug
 from ams.records.entry import Entry
 from ams.records.kinds import Freeze, Output, Reveal
 from ams.registry import home
-from ams.registry.frozen import LABELS, SOURCE_HASH, open_key
+from ams.registry.exposure import Fingerprints
+from ams.registry.frozen import LABELS, SOURCE_HASH, FrozenKey, open_key
+from ams.registry.ledger import Ledger
 from ams.registry.registry import Registry
 from ams.study.key_check import KeyReport, check_key
 from ams.study.key_folder import read_key_folder, unpack_key
 from ams.study.scores import require_independence, score_in
 from ams.tlog.identity import fingerprint
+
+MAX_SHARES = 200  # An entry has a limit of size. The latest are named.
 
 
 def freeze(
@@ -24,6 +30,7 @@ def freeze(
     path: Path,
     name: str,
     *,
+    public: str = "",
     execute: bool = True,
     sandboxed: bool = True,
     progress: Progress = no_progress,
@@ -39,7 +46,18 @@ def freeze(
     sealed = home.seal([*labels, *files.items()])
     write_file(home.folder("frozen-from") / sealed, bytes(given.table.parent.resolve()))
     registry.keep_out_of_git([given.table, *given.items.values(), *given.checks.values()])
-    return registry.record(Freeze(name, sealed, report.counts, report.checks)), report
+    body = Freeze(name, sealed, report.counts, report.checks, public=public)
+    return registry.record(replace(body, shares=_shares(registry.ledger, body))), report
+
+
+def _shares(ledger: Ledger, new: Freeze) -> dict[str, int]:
+    """How many of a new key's items each earlier key has, among those that can be opened here."""
+    earlier = [ledger.state.key_versions(name)[0] for name in ledger.state.keys]
+    if not (readable := [key for key in earlier if ledger.can_open(key.body.sealed)]):
+        return {}
+    own = Fingerprints.of(FrozenKey(ledger.open(new.sealed), new.name))
+    counts = {key.id: own.in_common(Fingerprints.of(open_key(ledger, key))) for key in readable}
+    return dict([pair for pair in counts.items() if pair[1]][-MAX_SHARES:])
 
 
 def correct_key(

@@ -9,7 +9,7 @@ from ams.errors import BadInputError
 from ams.formats.archive import archive_bytes
 from ams.records import kinds as k
 from ams.records.entry import Entry
-from ams.records.scores import METHOD, Score
+from ams.records.scores import Score
 from ams.records.state import Study
 from ams.registry.batch import Batch, now
 from ams.registry.home import file_hash
@@ -19,6 +19,7 @@ from ams.registry.runs import Run
 from ams.registry.stamping import witness_result
 from ams.scoring.conformance import independence_flaw
 from ams.scoring.display import k_of_n
+from ams.scoring.methods import LATEST
 from ams.tlog.identity import fingerprint
 
 _SCRIPT_PACKAGES = ("records", "scoring", "formats")
@@ -35,7 +36,7 @@ def scoring_script() -> bytes:
     files = [file for package in _SCRIPT_PACKAGES for file in sorted((root / package).rglob("*.py"))]
     files += [root / "registry" / "runs.py", root / "registry" / "frozen.py"]
     versions = [f"ams=={ams.__version__}", *(f"{name}=={version(name)}" for name in _SCRIPT_LIBRARIES)]
-    listing = "\n".join([f"# Python {platform.python_version()}, method {METHOD}", *versions, ""]).encode()
+    listing = "\n".join([f"# Python {platform.python_version()}, method {LATEST.name}", *versions, ""]).encode()
     return archive_bytes([("versions.txt", listing), *((f.relative_to(root.parent).as_posix(), f) for f in files)])
 
 
@@ -111,12 +112,14 @@ def _add_score(
         subject = f"The score of {name}, run {run.study.runs.index(run.start) + 1}"
         subject += f", under the amendment of entry {rule.index}" * (rule.id != run.start.body.rule)
         reason, at = "The recorded score was not what scoring gives.", now()
+        if standing.body.method != score.method:
+            reason = f"It was scored under {standing.body.method}, and is now scored under {score.method}."
         if standing.body.key != key.id:
             subject, reason = f"{subject}, after an erratum to its key", key.body.reason
         old, new = summaries(standing.body.score, score)
         correction = batch.add(k.Correction(subject, reason, at, calendar, standing.id, at, at, old, new)).id
     (output,) = run.study.of_run(run.start, k.Output)
-    body = k.Scored(name, run.start.id, output.id, rule.id, key.id, METHOD, file_hash(script), score, correction)
+    body = k.Scored(name, run.start.id, output.id, rule.id, key.id, score.method, file_hash(script), score, correction)
     return batch.add(body, [script])
 
 
@@ -128,6 +131,8 @@ def summaries(old: Score, new: Score) -> tuple[str, str]:
         named = {f"{mode} recall": recall.overall for mode, recall in modes.items()}
         named |= {"clean flagged": score.false_alarms.clean}
         named |= {"correct solutions flagged": score.false_alarms.correct_solutions}
+        if score.flagged_for_anything and score.flagged_for_anything != score.false_alarms:
+            named |= {"clean flagged for anything": score.flagged_for_anything.clean}
         named |= {f"{mode}, {of}:": rate for mode, recall in modes.items() for of, rate in recall.classes.items()}
         return {name: k_of_n(rate) for name, rate in named.items() if rate.n}
 

@@ -7,7 +7,7 @@ import pytest
 
 from ams.fairness.study import run_study
 from ams.records.predictions import Band, Comparison, Curve, Exhibit, Gate, Picture, Plot, Score
-from ams.site.exhibits import plot_file, render_exhibit
+from ams.site.findings.exhibits import plot_file, render_exhibit
 
 SVG = "{http://www.w3.org/2000/svg}"
 

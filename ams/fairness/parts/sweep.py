@@ -76,16 +76,15 @@ def observe() -> Observed:
     }
     values["guess"] = or_one(found["pixel", "or"][_GUESS_DENSITY])
     guess = Band("guess", rounded(_GUESS_DENSITY), _GUESS, _GUESS_TOLERANCE, rounded(values["guess"]))
-    note = (
-        "Blank wins above each boundary. Lines are pixel share's closed forms, and marks are simulated; "
-        "where a mark is missing, blank never clearly won."
-    )
     plots = []
     for name, metric in METRICS.items():
-        curves = [closed_form_curve(model) for model in MODELS]
+        # Only pixel share has closed forms.
+        curves = [closed_form_curve(model) for model in MODELS if name == "pixel"]
         for model in MODELS:
             points = [(d, or_one(at)) for d, at in found[name, model].items() if None not in at.interval]
             curves.append(curve(MODELS[model].label, points, dots=True))
+        drawn = "Lines are the closed forms, and marks are simulated" if name == "pixel" else "Marks are simulated"
+        note = f"Blank wins above each boundary. {drawn}; where a mark is missing, blank never clearly won."
         bands = (guess,) if name == "pixel" else ()
         plots.append(Plot(f"The boundary of {metric.label}", DENSITY_LABEL, MOVED_LABEL, tuple(curves), bands, note))
     stripes = np.tile(np.arange(60) % 5 < 3, (30, 1))

@@ -17,7 +17,11 @@ class KeyChecks(Record, frozen=True):
 
 
 class Freeze(Body, frozen=True):
-    """A key; with `corrects`, an erratum to its labels."""
+    """A key; with `corrects`, an erratum to its labels.
+
+    `public` says where its items were published before. `shares` counts the items that it has in common with earlier
+    keys, by their entries: a verifier could not see that while either is sealed.
+    """
 
     name: Slug
     sealed: Hash
@@ -25,6 +29,8 @@ class Freeze(Body, frozen=True):
     checks: KeyChecks
     corrects: Hash | None = None
     reason: Text = ""
+    public: Text = ""
+    shares: dict[Hash, Count] = {}
 
 
 class Reveal(Body, frozen=True):

@@ -1,14 +1,21 @@
-// The "Verify in this browser" button: one entry's signature and inclusion proof, under the signed checkpoint.
-// Whatever comes from the ledger reaches the page through textContent alone.
+// The one check of a page: its digest, the signed checkpoint, the entries that it cites and the files that it offers.
+// It recomputes no number. Whatever comes from the ledger or a reader's file reaches the page through textContent alone.
 "use strict";
 (() => {
   const ENTRIES_PER_FILE = 256;
   const LINES_PER_ENTRY = 4;
   const NEWLINE = 10;
+  // As in integrity/digest.py.
+  const ATTRIBUTES = [
+    ...["href", "src", "download", "alt", "hidden", "style", "data-label", "data-sha256", "data-file", "data-facts"],
+    ...["x", "y", "x1", "x2", "y1", "y2", "cx", "cy", "d", "points", "viewBox"],
+  ];
+  const APART = "\x1f";
 
-  // Says nothing about the ledger: this browser, here, cannot run the check.
+  // Says nothing about the page: this browser, here, cannot run the check.
   class CannotCheck extends Error {}
 
+  let facts;
   const encode = (text) => new TextEncoder().encode(text);
   const decode = (bytes) => new TextDecoder("utf-8", { fatal: true, ignoreBOM: true }).decode(bytes);
   const fromBase64 = (text) => Uint8Array.from(atob(text), (character) => character.charCodeAt(0));
@@ -30,12 +37,12 @@
     return sha256("\x01", await treeRoot(hashes.slice(0, split)), await treeRoot(hashes.slice(split)));
   }
 
-  async function download(root, path) {
-    const response = await fetch(root + path, { cache: "no-cache" }).catch(() => {
-      throw new CannotCheck(`${path} could not be fetched.`);
+  async function download(path) {
+    const response = await fetch(facts.root + path, { cache: "no-cache" }).catch(() => {
+      throw new CannotCheck(`${path} could not be fetched. Check your connection, and try again.`);
     });
-    insist(response.status !== 404, `${path} is missing.`);
-    if (!response.ok) throw new CannotCheck(`The server answered ${response.status} for ${path}.`);
+    insist(response.status !== 404, `The file ${path} is missing from the site.`);
+    if (!response.ok) throw new CannotCheck(`The server answered ${response.status} for ${path}. Try again later.`);
     return new Uint8Array(await response.arrayBuffer());
   }
 
@@ -47,7 +54,7 @@
     const [, ownName, encodedKey] = signerOf(lines).match(/^([^+]+)\+[^+]+\+(.+)$/);
     const typedKey = fromBase64(encodedKey);
     const key = await crypto.subtle.importKey("raw", typedKey.slice(1), "Ed25519", false, ["verify"]).catch(() => {
-      throw new CannotCheck("This browser cannot check Ed25519 signatures.");
+      throw new CannotCheck("This browser cannot check Ed25519 signatures. Use a newer one, or the command below.");
     });
     const signature = fromBase64(note[3]);
     const keyId = (await sha256(note[2], "\n", typedKey)).slice(0, 4);
@@ -68,101 +75,161 @@
     return entries;
   }
 
-  function checkShownCounts(index, body) {
-    const shown = document.querySelectorAll(`[data-entry="${index}"][data-rate]`);
-    for (const count of shown) {
-      const rate = JSON.parse(count.dataset.rate).reduce((value, step) => value[step], body.score);
-      const signed = `${rate.k.toLocaleString("en-US")} of ${rate.n.toLocaleString("en-US")}`;
-      insist(count.textContent === signed, `This page shows ${count.textContent} where the entry says ${signed}.`);
+  function shownIn(part) {
+    const copy = part.cloneNode(true);
+    for (const live of copy.querySelectorAll("[data-live]")) live.replaceWith(document.createElement("br"));
+    const texts = [];
+    const walker = document.createTreeWalker(copy, NodeFilter.SHOW_TEXT);
+    while (walker.nextNode()) {
+      // A browser may split one long text into several nodes.
+      const continues = walker.currentNode.previousSibling?.nodeType === Node.TEXT_NODE;
+      texts.push(continues ? walker.currentNode.data : APART + walker.currentNode.data);
     }
-    return shown.length;
+    const text = `${APART}${texts.join("")}${APART}`.replace(/[ \n]*\x1f[ \n\x1f]*/g, APART).replace(/\n[ \n]*\n/g, "\n");
+    const attributes = [...copy.querySelectorAll("*")].flatMap((node) =>
+      ATTRIBUTES.filter((name) => node.hasAttribute(name)).map((name) => `${name}=${node.getAttribute(name)}`),
+    );
+    return text + attributes.join(APART);
   }
 
-  async function verifyEntry(box, passed) {
-    if (location.protocol === "file:" || !crypto.subtle) {
-      throw new CannotCheck("A browser checks only pages that are served over https, or by `ams site serve`.");
-    }
-    const { root, origin, publisher, file } = box.dataset;
-    const index = Number(box.dataset.index ?? box.querySelector("input[type=number]").value);
-    const expectedId = box.dataset.id ?? document.getElementById(`entry-${index}`)?.dataset.id;
-    if (!expectedId) throw new CannotCheck("Choose an entry that is listed on this page.");
-
-    const head = await openNote(await download(root, "ledger/checkpoint"), "The checkpoint", () => publisher, origin);
-    const size = Number(head[1]);
-    insist(head[0] === origin && index < size, "The checkpoint is of another ledger, or ends before this entry.");
-    passed(`The checkpoint of ${size} entries bears the publisher's signature.`);
-
-    const fileNumber = Math.floor(index / ENTRIES_PER_FILE);
-    const entries = splitEntries(await download(root, `ledger/entries/${String(fileNumber).padStart(6, "0")}`));
-    const expectedCount = Math.min(ENTRIES_PER_FILE, size - fileNumber * ENTRIES_PER_FILE);
-    insist(entries.length === expectedCount, "The file of entries is not as long as the checkpoint says.");
-    const place = index % ENTRIES_PER_FILE;
-    const lines = await openNote(entries[place], `Entry ${index}`, (text) => JSON.parse(text[1]).author);
-    const entry = JSON.parse(lines[1]);
-    insist(lines[0] === "ams-entry/v1" && entry.origin === origin, `Entry ${index} was signed for another ledger.`);
-    passed(`Entry ${index} bears its author's signature.`);
-
-    // The other files' roots, with the entries beside this one, are its inclusion proof.
-    const leaves = await Promise.all(entries.map((bytes) => sha256("\x00", bytes)));
-    insist(hex(leaves[place]) === expectedId, `Entry ${index} is not the one that this page was built from.`);
-    const subtrees = JSON.parse(decode(await download(root, "generated/ledger/subtrees.json"))).map(fromHex);
-    subtrees[fileNumber] = await treeRoot(leaves);
-    const included = hex(await treeRoot(subtrees)) === hex(fromBase64(head[2]));
-    insist(included && subtrees.length === Math.ceil(size / ENTRIES_PER_FILE), "The inclusion proof does not lead to the checkpoint.");
-    passed("Its inclusion proof leads to that checkpoint.");
-
-    if (checkShownCounts(index, entry.body)) passed("Each k of n that this page shows for it is the signed one.");
-    const digest = entry.body[file];
-    if (digest) {
-      const stored = await download(root, `ledger/files/${digest.slice(0, 2)}/${digest.slice(2)}`);
-      insist(hex(await sha256(stored)) === digest, "The file offered for download is not the one that the entry names.");
-      passed("The file offered for download has the signed hash.");
-    }
-    return entry;
+  async function checkWords() {
+    const parts = [...document.querySelectorAll(".ams-page")];
+    const digest = hex(await sha256(parts.map(shownIn).join("\n")));
+    insist(
+      digest === parts[0].dataset.digest,
+      "A word, number or link on this page is not as it was built. If your browser translates or restyles pages, turn that off and reload.",
+    );
+    return "Every word, number, link and plot on this page is as it was built.";
   }
 
-  function element(name, text, ...children) {
-    const made = document.createElement(name);
-    made.append(text, ...children);
+  async function checkCheckpoint() {
+    const head = await openNote(await download("ledger/checkpoint"), "The ledger's checkpoint", () => facts.publisher, facts.origin);
+    insist(head[0] === facts.origin, "The site's ledger is not the one that this page was built from.");
+    if (Number(head[1]) > facts.size) throw new CannotCheck("The ledger has grown since this page was built. Reload the page.");
+    insist(Number(head[1]) === facts.size && hex(fromBase64(head[2])) === facts.tree, "The site's ledger is not the one that this page was built from.");
+    return `The publisher signed the ledger of ${facts.size} entries that it was built from.`;
+  }
+
+  function citedEntries(page) {
+    const links = [...page.querySelectorAll("a[href*='#entry-'], [id^='entry-']")];
+    const cited = links.map((link) => Number((link.getAttribute("href") ?? link.id).split("entry-").pop()));
+    return [...new Set([0, facts.size - 1, ...cited, ...facts.files.map(([, , index]) => index)])];
+  }
+
+  // The roots of the other files of entries, with the entries beside one, are its inclusion proof.
+  async function checkEntries(page, signedTexts) {
+    const subtrees = JSON.parse(decode(await download("generated/ledger/subtrees.json"))).map(fromHex);
+    const cited = citedEntries(page);
+    const files = new Map();
+    for (const index of cited) {
+      const number = Math.floor(index / ENTRIES_PER_FILE);
+      if (!files.has(number)) {
+        files.set(number, splitEntries(await download(`ledger/entries/${String(number).padStart(6, "0")}`)));
+        insist(files.get(number).length === Math.min(ENTRIES_PER_FILE, facts.size - number * ENTRIES_PER_FILE), "The ledger has lost or gained entries.");
+        subtrees[number] = await treeRoot(await Promise.all(files.get(number).map((bytes) => sha256("\x00", bytes))));
+      }
+      const lines = await openNote(files.get(number)[index % ENTRIES_PER_FILE], `Entry ${index}`, (text) => JSON.parse(text[1]).author);
+      insist(lines[0] === "ams-entry/v1" && JSON.parse(lines[1]).origin === facts.origin, `Entry ${index} was signed for another ledger.`);
+      signedTexts.set(index, lines[1]);
+    }
+    const whole = subtrees.length === Math.ceil(facts.size / ENTRIES_PER_FILE) && hex(await treeRoot(subtrees)) === facts.tree;
+    insist(whole, "The ledger's entries are not those that the publisher signed.");
+    return `The ${cited.length} entries that it cites, counting the first and the last, are signed and in that ledger.`;
+  }
+
+  async function checkDownloads(page) {
+    const offered = new Map();
+    for (const link of page.querySelectorAll("a[href]")) {
+      const path = link.getAttribute("href").slice(facts.root.length);
+      const stored = path.match(/^ledger\/files\/(..)\/(.{62})$/);
+      const digest = stored ? stored[1] + stored[2] : path.startsWith("generated/") && link.dataset.sha256;
+      if (digest) offered.set(path, [digest, link.download || path]);
+    }
+    for (const [path, [digest, name]] of offered) {
+      insist(hex(await sha256(await download(path))) === digest, `The download ${name} is damaged or has been changed.`);
+    }
+    return offered.size ? `The ${offered.size === 1 ? "file" : `${offered.size} files`} that it offers for download ${offered.size === 1 ? "has its" : "have their"} stated hash.` : "";
+  }
+
+  function matchCopy({ name, digest }, page, signedTexts) {
+    const signed = facts.files.filter(([known, , index]) => known === digest && signedTexts.get(index)?.includes(digest));
+    if (signed.length) return ["good", `${name} is ${signed.map(([, what, index]) => `${what} (entry ${index})`).join(", and ")}.`];
+    const listed = page.querySelector(`[data-sha256="${digest}"]`);
+    if (listed) return ["good", `${name} is ${listed.dataset.file}, as this page lists it.`];
+    return ["bad", `${name} is none of this study's files. Even a changed line ending does that, so ask its sender for the exact file. Its SHA-256 is ${digest}.`];
+  }
+
+  function element(name, className, ...children) {
+    const made = Object.assign(document.createElement(name), { className });
+    made.append(...children);
     return made;
   }
 
-  async function report(box, dropped) {
-    const steps = element("ul", "");
-    const outcome = box.querySelector(".ams-outcome");
-    const finish = (state, verdict, ...more) => {
-      outcome.replaceChildren(element("p", verdict), steps, ...more);
-      box.dataset.state = state;
-    };
-    delete box.dataset.state;
-    outcome.replaceChildren(element("p", "Checking…"));
+  // Returns [state, verdict] for the page and then for each copy, and what was covered.
+  async function check(box, copies) {
+    const page = box.closest(".ams-page");
+    const covered = [];
     try {
-      const entry = await verifyEntry(box, (text) => steps.append(element("li", text)));
-      const signed = Object.assign(element("div", JSON.stringify(entry, null, 1)), { className: "ams-typed ams-raw" });
-      const details = element("details", element("summary", "What was signed"), signed);
-      details.className = "ams-more";
-      if (!dropped) return finish("good", "Signed, and in the ledger.", details);
-      const digest = hex(await sha256(dropped));
-      if (digest === entry.body[box.dataset.file]) return finish("good", "Your file is the registered one.", details);
-      finish("bad", `Your file is not the registered one: its SHA-256 is ${digest}. Even a changed line ending does that.`);
+      if (location.protocol === "file:" || !crypto.subtle) {
+        throw new CannotCheck("A browser checks only pages that are served over https, or by `ams site serve`.");
+      }
+      covered.push(await checkWords());
+      facts = JSON.parse(box.dataset.facts);
+      const signedTexts = new Map();
+      covered.push(await checkCheckpoint(), await checkEntries(page, signedTexts), await checkDownloads(page));
+      const hashed = await Promise.all(copies.map(async (copy) => ({ name: copy.name, digest: await copy.digest })));
+      const verdicts = hashed.map((copy) => (copy.digest ? matchCopy(copy, page, signedTexts) : ["unknown", `${copy.name} could not be read. Choose files, not a folder.`]));
+      covered.push("Not checked: that the numbers follow from the ledger, the stamps, and who the publisher is.");
+      return [[...verdicts, ["good", "This page is undamaged."]], covered.filter(Boolean)];
     } catch (error) {
-      if (error instanceof CannotCheck) finish("unknown", `Not checked. ${error.message}`);
-      else finish("bad", `Failed. ${error.message}`);
+      if (error instanceof CannotCheck) return [[["unknown", `Not checked. ${error.message}`]], []];
+      const cause = error.constructor === Error ? error.message : "A file of the ledger cannot be read.";
+      return [[["bad", `Do not rely on this page. ${cause} Tell the publisher if it stays so.`]], []];
     }
   }
 
-  for (const box of document.querySelectorAll(".ams-check")) {
+  function attach(box) {
+    // The reader's files stay part of every verdict until others take their place.
+    let copies = [];
+    let latest = 0;
+    const outcome = box.querySelector(".ams-outcome");
+
+    async function report() {
+      const turn = ++latest;
+      delete box.dataset.state;
+      outcome.replaceChildren(element("p", "", "Checking…"));
+      const [verdicts, covered] = await check(box, copies);
+      if (turn !== latest) return;
+      outcome.replaceChildren(
+        ...verdicts.map(([state, words]) => element("p", `verdict ${state}`, words)),
+        element("ul", "", ...covered.map((words) => element("li", "", words))),
+      );
+      box.dataset.state = ["bad", "unknown", "good"].find((state) => verdicts.some(([each]) => each === state));
+    }
+
+    function take(files) {
+      if (!files.length) return;
+      copies = [...files].map((file) => ({ name: file.name, digest: Promise.resolve(file).then(sha256).then(hex, () => null) }));
+      report();
+    }
+
     box.querySelector(".ams-controls").hidden = false;
-    box.querySelector("button").addEventListener("click", () => report(box));
+    box.querySelector("button").addEventListener("click", report);
     const chooser = box.querySelector("input[type=file]");
-    if (!chooser) continue;
-    chooser.addEventListener("change", () => report(box, chooser.files[0]));
+    if (!chooser) return;
+    chooser.addEventListener("change", () => {
+      take(chooser.files);
+      chooser.value = ""; // Otherwise choosing the same name again would go unnoticed.
+    });
     box.addEventListener("dragover", (event) => event.preventDefault());
     box.addEventListener("drop", (event) => {
       event.preventDefault();
-      report(box, event.dataTransfer.files[0]);
+      take(event.dataTransfer.files);
     });
   }
+
+  document.querySelectorAll(".ams-check").forEach(attach);
+  document.querySelector(".md-search")?.setAttribute("aria-label", "Search");
 
   // Commands name the copy that the reader is looking at.
   const siteRoot = new URL("..", document.currentScript.src);

@@ -1,10 +1,12 @@
 """What a prediction study shows beside its verdicts: frames side by side, plots and gates."""
 
+from base64 import b64decode
+from io import BytesIO
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from math import ceil, floor, log10
-from typing import Any
+from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
@@ -13,6 +15,16 @@ from ams.site.environment import render
 
 # Across, a plot is in percent of whatever width it is given; down, in pixels. Its text is then never scaled.
 _LEFT, _RIGHT, _TOP, _BOTTOM = 14, 95, 32, 272
+_MOST_PIXELS = 1 << 20
+
+
+class _CloseUp(NamedTuple):
+    left: int
+    top: int
+    across: int
+    down: int
+    width: int
+    height: int
 
 
 @dataclass(frozen=True)
@@ -70,16 +82,37 @@ def _score_rows(comparison: Comparison) -> dict[str, list[tuple[str, bool]]]:
     }
 
 
+def _close_up(comparison: Comparison) -> _CloseUp | None:
+    """Where all that is lit lies in a small part of the frames, that part."""
+    from PIL import Image
+
+    try:
+        images = [Image.open(BytesIO(b64decode(picture.png))) for picture in comparison.pictures]
+        (width, height), *other_sizes = {image.size for image in images}
+        if other_sizes or width * height > _MOST_PIXELS:
+            return None
+        lit = [box for image in images if (box := image.convert("L").getbbox())]
+    except (OSError, ValueError, SyntaxError, Image.DecompressionBombError):
+        return None
+    if not lit:
+        return None
+    left, top = (max(min(box[side] for box in lit) - 2, 0) for side in (0, 1))
+    across, down = (max(box[side] for box in lit) + 2 - start for side, start in ((2, left), (3, top)))
+    across = min(max(across, 3 * down // 2), width - left)
+    return _CloseUp(left, top, across, min(down, height - top), width, height) if 4 * across * down <= width * height else None
+
+
 def render_exhibit(exhibit: Exhibit) -> Markup:
     """One raw HTML block, with no blank line for Markdown to end it at."""
     gates: dict[str, list[Gate]] = {}
     for gate in exhibit.gates:
         gates.setdefault(gate.rom, []).append(gate)
-    comparisons = [(comparison, _score_rows(comparison)) for comparison in exhibit.comparisons]
-    html = render("exhibit.j2", comparisons=comparisons, plots=list(map(_layout, exhibit.plots)), gates=gates)
+    comparisons = [(comparison, _score_rows(comparison), _close_up(comparison)) for comparison in exhibit.comparisons]
+    by_rom = [(rom, results, sum(gate.passed for gate in results), len(results)) for rom, results in gates.items()]
+    html = render("findings/exhibit.j2", comparisons=comparisons, plots=list(map(_layout, exhibit.plots)), gates=by_rom)
     return Markup("\n".join(filter(None, map(str.strip, html.splitlines()))))
 
 
 def plot_file(plot: Plot) -> bytes:
     """A plot as an SVG file of its own."""
-    return render("exhibit_file.j2", layout=_layout(plot)).encode()
+    return render("findings/exhibit_file.j2", layout=_layout(plot)).encode()

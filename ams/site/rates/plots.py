@@ -1,6 +1,5 @@
 """Rates as the rows of an interval plot."""
 
-import json
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,21 +9,21 @@ from ams.scoring.intervals import Interval, anytime, clustered, wilson
 _AXIS_ENDS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 1.0)
 
 
+def axis_end(widest: float) -> float:
+    """Just past the widest interval: false alarms are cramped on 0 to 100%."""
+    return next((end for end in _AXIS_ENDS if widest <= end), 1.0)
+
+
 @dataclass(frozen=True)
 class Row:
-    """`signed` is the rate's place in its entry's JSON, and `group` names the items behind it."""
+    """`link` leads to the items behind the rate, and `meaning` to what its label means."""
 
     label: str
     rate: Rate
     sequential: bool = False
     total: bool = False
-    signed: tuple[str, ...] = ()
-    group: tuple[str, ...] = ()
-    was: Rate | None = None
-
-    @property
-    def place(self) -> str:
-        return json.dumps(self.signed, separators=(",", ":"))
+    link: str = ""
+    meaning: str = ""
 
     @cached_property
     def intervals(self) -> dict[str, Interval]:
@@ -37,17 +36,29 @@ class Row:
         }
         return {name: interval for name, interval in found.items() if interval}
 
+    @property
+    def widest(self) -> Interval:
+        lows, highs = zip(*self.intervals.values(), strict=True)
+        return min(lows), max(highs)
+
 
 @dataclass(frozen=True)
 class Plot:
-    """With `zoomed`, the axis ends just past the widest interval: false alarms are cramped on 0 to 100%."""
-
     title: str
     verb: str
     rows: list[Row]
     zoomed: bool = False
 
-    @property
+    @cached_property
     def end(self) -> float:
-        widest = max((high for row in self.rows for _, high in row.intervals.values()), default=1.0)
-        return next((end for end in _AXIS_ENDS if self.zoomed and widest <= end), 1.0)
+        return axis_end(max((row.widest[1] for row in self.rows if row.rate.n), default=1.0)) if self.zoomed else 1.0
+
+    @property
+    def ticks(self) -> list[str]:
+        return [f"{100 * self.end * share:g}%" for share in (0, 0.5, 1)]
+
+    def place(self, share: float) -> str:
+        return f"{100 * share / self.end:.1f}%"
+
+    def dot(self, row: Row) -> str:
+        return self.place(row.rate.k / row.rate.n)

@@ -1,0 +1,103 @@
+"""The marks that qualify a study's numbers: a few words for a badge, and a sentence for a page."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from ams.records import kinds as k
+from ams.records.matching import MAX_LINES
+from ams.scoring.display import counted, listing
+from ams.scoring.history import History, OtherRuns
+from ams.scoring.methods import LATEST
+from ams.scoring.results import Result
+
+
+class Mark(NamedTuple):
+    words: str
+    why: str
+
+
+def marks(history: History, results: Sequence[Result]) -> list[Mark]:
+    """The gravest first. A mark that any of the results earns stands beside them all."""
+    found = (*_blindness(history), *_changes(history, results), *_other_tries(history), *_counting(history, results))
+    return list({mark.words: mark for mark in reversed((*found, *_checks(history, results)))}.values())[::-1]
+
+
+def _blindness(history: History) -> Iterator[Mark]:
+    for blind in history.blindness.values():
+        if blind.level == "not blind":
+            yield Mark("not blind", blind.evidence)
+        elif blind.level == "declared":
+            yield Mark("blindness only declared", blind.evidence)
+        if blind.public:
+            yield Mark("items public before the run", "An auditor, or its maker, could have looked the answers up.")
+    for protocol in history.protocols.values():
+        if protocol.graded and not (protocol.graded.no_hints and protocol.graded.ordinary_path):
+            yield Mark("not blind", "The auditor had hints, or did not take its ordinary path.")
+
+
+def _changes(history: History, results: Sequence[Result]) -> Iterator[Mark]:
+    study = history.study
+    if abandoned := study.all(k.Abandon):
+        yield Mark("abandoned", abandoned[0].body.reason)
+    begun = min((entry.index for entry in study.all(k.RuledBody)), default=1 << 62)
+    if late := [plan.body.reason for plan in study.rules if plan.index > begun]:
+        yield Mark("amended", f"The protocol was changed after the work began: {' '.join(late)}")
+    if errata := [key.body.reason for key in study.keys[1:]]:
+        yield Mark("key corrected", f"The key's labels were changed after it was frozen: {' '.join(errata)}")
+    if any("scoring again" in result.changes for result in results):
+        yield Mark("scored again", "The same output was scored again, which the corrections log explains.")
+    slots = [study.score(run, plan.id) for run in filter(study.output, study.runs) for plan in study.rules_for(run)]
+    if results and any(not score or score.body.key != study.keys[-1].id for score in slots):
+        yield Mark("a score is missing", "A finished run has no score under the latest protocol and labels.")
+    if history.open_corrections:
+        yield Mark("open correction", "An error has been reported in this study, and is not fixed yet.")
+
+
+def _other_tries(history: History) -> Iterator[Mark]:
+    study, elsewhere = history.study, history.on_these_items
+    unfinished = sum(not study.output(run) for run in study.runs if study.first_run and run.id != study.first_run.id)
+    tries = OtherRuns(elsewhere.studies, max(len(study.runs) - 1, 0) + elsewhere.runs, unfinished + elsewhere.unfinished)
+    if tries.runs:
+        where = listing(["this study"] * (len(study.runs) > 1) + list(tries.studies))
+        yield Mark(_runs(tries, "on these items"), f"This auditor was also started on these items, in {where}.")
+    if history.shared_with:
+        yield Mark("items shared with another key", f"Some of its items are also in {listing(history.shared_with)}.")
+    if (sealed := history.on_sealed_keys).runs:
+        why = f"This auditor was also started in {listing(sealed.studies)}, on keys that may hold the same items."
+        yield Mark(_runs(sealed, "on sealed keys"), why)
+
+
+def _runs(tries: OtherRuns, where: str) -> str:
+    return f"{counted(tries.runs, 'other run')} {where}" + f" ({tries.unfinished:,} unfinished)" * bool(tries.unfinished)
+
+
+def _counting(history: History, results: Sequence[Result]) -> Iterator[Mark]:
+    for score, result in ((each.score, each) for each in results if each.score):
+        if score.built_by_auditor:
+            why = "The key says that the auditor helped to build them, so they are in no false-alarm rate."
+            yield Mark(f"{counted(score.built_by_auditor, 'control')} left out", why)
+        matching = history.protocols[result.entry.body.rule].matching
+        if matching.by == "line" and matching.max_lines > MAX_LINES:
+            yield Mark("wide line ranges", f"A finding of up to {matching.max_lines:,} lines counts as locating a hole.")
+        if result.protocol.sequential:
+            yield Mark("sequential stop", "The run could stop early, so only the anytime interval holds.")
+    if results and (score := results[-1].score) and score.method != LATEST.name:
+        why = f"It was scored under {score.method}, which leaves out flags of other classes and takes any line range."
+        yield Mark("older method", why)
+    if any(entry.body.reviewer.kind == "model" for entry in history.study.all(k.Grade)):
+        yield Mark("model judgment", "A model rated the reports.")
+
+
+def _checks(history: History, results: Sequence[Result]) -> Iterator[Mark]:
+    if why := next((result.unchecked for result in results if result.unchecked), None):
+        yield Mark("not recomputed", f"The numbers are their signer's word: {why}.")
+    begun = results[0].entry.body.rule if results else history.study.rule.id
+    if history.tiers[begun].startswith("Tier I"):
+        yield Mark("Tier I declared", "Others signed the key and the score. That they are independent is declared.")
+    else:
+        yield Mark("self-scored", "The key and the scoring were not in independent hands.")
+    if results and (unmet := [row for row in history.requirements if row.status == "not met"]):
+        names = listing([f"{row.number} ({row.name.lower()})" for row in unmet], most=10)
+        yield Mark(f"{len(unmet)} of 10 requirements not met", f"Of AMS-1's requirements, it does not meet {names}.")
+    if history.deviations:
+        yield Mark(counted(len(history.deviations), "deviation"), "The study departed from what it registered.")

@@ -1,0 +1,1 @@
+"""The pages that say what a study of predictions found."""

@@ -1,0 +1,1 @@
+"""Whether a built site still shows what its ledger says."""

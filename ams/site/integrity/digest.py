@@ -1,0 +1,44 @@
+"""The digest of what a page shows. assets/check.js works out the same one from the page in a browser.
+
+It covers, in order, the text inside `.ams-page` and every attribute that draws, links or hides something. It leaves
+out elements marked `data-live`, which scripts fill in. It shows damage: it is no signature.
+"""
+
+import re
+from hashlib import sha256
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+BLANK = 'data-digest=""'
+ATTRIBUTES = (
+    *("href", "src", "download", "alt", "hidden", "style", "data-label", "data-sha256", "data-file", "data-facts"),
+    *("x", "y", "x1", "x2", "y1", "y2", "cx", "cy", "d", "points", "viewBox"),
+)
+_WITH_ATTRIBUTES = ",".join(f"[{name}]" for name in ATTRIBUTES)
+_APART = "\x1f"
+_AROUND_PIECES, _BLANK_LINES = re.compile(f"[ \n]*{_APART}[ \n{_APART}]*"), re.compile(r"\n[ \n]*\n")
+_CLAIMED = re.compile(r'data-digest="([0-9a-f]{64})"')
+
+
+def with_digest(html: str) -> str:
+    return html.replace(BLANK, f'data-digest="{digest_of(html)}"', 1)
+
+
+def claimed_digest(html: str) -> str | None:
+    return found[1] if (found := _CLAIMED.search(html)) else None
+
+
+def digest_of(html: str) -> str | None:
+    """None if the page has no generated part."""
+    if not (parts := LexborHTMLParser(html).css(".ams-page")):
+        return None
+    return sha256("\n".join(map(_shown, parts)).encode(errors="replace")).hexdigest()
+
+
+def _shown(part: LexborNode) -> str:
+    for live in reversed(part.css("[data-live]")):
+        live.decompose()
+    # Site builders add and drop white space between tags, and blank lines.
+    text = _BLANK_LINES.sub("\n", _AROUND_PIECES.sub(_APART, f"{_APART}{part.text(separator=_APART)}{_APART}"))
+    every = (node.attributes for node in part.css(f":is({_WITH_ATTRIBUTES})"))
+    return text + _APART.join(f"{name}={given[name] or ''}" for given in every for name in ATTRIBUTES if name in given)

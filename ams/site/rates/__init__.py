@@ -1,0 +1,1 @@
+"""The pages, badges and downloads that show auditors' error rates."""
