@@ -1,5 +1,7 @@
 """Commands that record a plan, and the results of plans that need no key."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
@@ -11,6 +13,7 @@ from ams.cli.options import DryRun, Json, Out, Reason, Study, Unstamped
 from ams.cli.output import next_step, one_line, say, say_json, say_table
 
 if TYPE_CHECKING:
+    from ams.registry.registry import Registry
     from ams.study.rules import Draft, Given
 
 app = typer.Typer()
@@ -47,6 +50,21 @@ def _given(
     )
 
 
+@contextmanager
+def _recording(registry: "Registry", draft: "Draft[Any]", dry_run: bool) -> Iterator[None]:
+    """A dry run meets every refusal that the real one would, and ends the command."""
+    from ams.registry.batch import DryRunEnded
+
+    registry.dry_run = dry_run
+    with suppress(DryRunEnded):
+        yield
+    if dry_run:
+        _describe(draft, dry_run=True)
+        next_step("leave out --dry-run.")
+        raise typer.Exit
+    _describe(draft, dry_run=False)
+
+
 def _describe(draft: "Draft[Any]", *, dry_run: bool) -> None:
     """A dry run lists every file. Otherwise one file, which the user has just named, needs no list."""
     from ams.records.kinds import Register
@@ -67,9 +85,6 @@ def _describe(draft: "Draft[Any]", *, dry_run: bool) -> None:
         say_table(["File", "bytes", ""], rows, right=[1])
         if len(shown) < len(names):
             say(f"and {len(names) - len(shown):,} more.")
-    if dry_run:
-        next_step("leave out --dry-run.")
-        raise typer.Exit
 
 
 @app.command()
@@ -110,8 +125,8 @@ def register(
     given = _given(title, author, abstract, commit, reveal_by)
     with open_publisher(context) as registry:
         draft = draft_plan(registry, paths, given, name=name, sealed=sealed)
-        _describe(draft, dry_run=dry_run)
-        body = record_plan(registry, draft).body
+        with _recording(registry, draft, dry_run):
+            body = record_plan(registry, draft).body
     say(f"Registered the study {body.study}.")
     next_step(f"`{command(context, _NEXT[body.form].format(body.study))}`.")
 
@@ -138,8 +153,8 @@ def amend(
     given = _given(title, author, abstract, commit, reveal_by)
     with open_publisher(context) as registry:
         draft = draft_amendment(registry, study, paths, reason, given)
-        _describe(draft, dry_run=dry_run)
-        record_plan(registry, draft)
+        with _recording(registry, draft, dry_run):
+            record_plan(registry, draft)
         amended = registry.state.study(study)
         mine = all(map(registry.ledger.can_open, amended.sealed)) and amended.keys
         # In Tier I the scorer signs scores, even where the publisher could compute them.
@@ -207,8 +222,8 @@ def result(
 
     with open_registry(context, out) as registry:
         draft = draft_result(registry, study, paths, commit)
-        _describe(draft, dry_run=dry_run)
-        record_drafted_result(registry, draft, unstamped=unstamped)
+        with _recording(registry, draft, dry_run):
+            record_drafted_result(registry, draft, unstamped=unstamped)
     next_step(f"`{command(context, f'predates {study}')}`.")
 
 

@@ -93,6 +93,7 @@ class Discussion:
 
     def __init__(self, ledger: WholeLedger) -> None:
         self._ledger = ledger
+        self.tree = ledger.checkpoint.root.hex()  # What a statement signed on a page says that it saw.
         self._signers: dict[str, Signer] = {}
         self._openers: dict[str, Thread] = {}
         self.threads: dict[str, Thread] = {}

@@ -42,6 +42,10 @@ class Edition:
         return [self.draft, self.final] if self.final else [self.draft]
 
     @property
+    def current(self) -> Entry[Standard]:
+        return self.final or self.draft
+
+    @property
     def final_from(self) -> datetime:
         return self.draft.time + timedelta(days=COMMENT_DAYS)
 

@@ -63,5 +63,5 @@ class PlanSummary:
             return f"The publisher's own records do not put {plan} first."
         said = f"The publisher's records put {plan} first. Nobody independent confirms this."
         if claims.stamped.holds:
-            said = f"{outsider} confirms that {plan} existed before the work on it was recorded."
+            said = f"{outsider} confirms that {plan} existed before any result was recorded."
         return said + " The plan was amended afterwards." * self.amended_since

@@ -13,9 +13,9 @@ from ams.site.view import SiteView
 
 
 def timeline(site: SiteView, study: Study, cases: list[Case]) -> list[tuple[Entry[k.AnyBody], str]]:
-    """The study's own entries, its key, reveals and corrections, and the stamps that first cover each rule."""
+    """The study's own entries, its key, reveals and corrections, and the stamps that first cover each plan."""
     events = {entry.index: _of_study(site, entry.body) for entry in study.all(k.StudyBody)}
-    sealed = {rule.body.document: "The rule" for rule in study.rules if rule.body.form == "sealed"}
+    sealed = {rule.body.document: "The plan" for rule in study.rules if rule.body.form == "sealed"}
     for key in study.keys:
         body = key.body
         what = f"corrected: {body.reason}" if body.corrects else f"frozen, with {counted(body.counts.items, 'item')}."
@@ -29,7 +29,11 @@ def timeline(site: SiteView, study: Study, cases: list[Case]) -> list[tuple[Entr
     }
     for step in (step for case in cases for step in case.entries):
         events[step.index] = f"A correction was logged{' as fixed' if step.body.fixed else ''}: {step.body.subject}"
-    for rule in study.rules:
+    for number, rule in enumerate(study.rules, 1):
+        for each in site.discussion.cosigners(rule.id).all:
+            events[each.entry.index] = f"Version {number} was co-signed under the name {each.name}"
+            if each.withdrawn:
+                events[each.withdrawn.index] = f"The co-signature of entry {each.entry.index} was withdrawn."
         _, first = next(groupby(vouches_after(site.verified, rule.index), key=lambda vouch: vouch.size), (0, ()))
         for vouch in first:
             events[vouch.position] = (
@@ -43,7 +47,7 @@ def _of_study(site: SiteView, body: k.StudyBody) -> str:
     run = f"the run of entry {site.state.entries[body.run].index}" if isinstance(body, k.RunBody) else ""
     match body:
         case k.Register():
-            return f"The rule was amended: {body.reason}" if body.amends else f"The rule was registered: {body.title}"
+            return f"The plan was amended: {body.reason}" if body.amends else f"The plan was registered: {body.title}"
         case k.Abandon():
             return f"The study was abandoned: {body.reason}"
         case k.Start() if body.how == "observation":

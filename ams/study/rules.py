@@ -107,12 +107,17 @@ def record_plan(registry: Registry, draft: Draft[Register]) -> Entry[Register]:
     body, contents = draft.body, draft.gathered.contents
     if body.form == "sealed":
         # Not even the files' names are public, since they may say what the plan is.
-        registry.keep_out_of_git(draft.gathered.named)
+        if not registry.dry_run:
+            registry.keep_out_of_git(draft.gathered.named)
         members = [(FOLDER + name, data) for name, data in sorted(contents.items())]
         commitment = home.seal([(COVER, msgspec.json.encode(draft.cover)), *members])
         body, contents = replace(body, study=body.study or f"sealed-{commitment[:8]}", document=commitment), {}
     pins = [home.folder("sealed") / body.pins] if body.pins else []
-    entry = registry.record(replace(body, round=future_round(registry)), [*contents.values(), *pins])
+    try:
+        entry = registry.record(replace(body, round=future_round(registry)), [*contents.values(), *pins])
+    finally:
+        if registry.dry_run and body.form == "sealed":
+            (home.folder("sealed") / body.document).unlink()
     stamp_rule(registry)
     return entry
 
@@ -190,13 +195,6 @@ def draft_result(registry: Registry, study: str, paths: Paths, commit: str | Non
         raise BadInputError(study, "it is not a registered document", "Use `ams run`, `ams observe` or `ams grade`.")
     gathered = gather(paths, Path(registry.location), registry.warn)
     planned = document_of(registry.ledger, plan)
-    if planned and plan.body.form == "sealed" and plan.body.document not in registry.state.revealed:
-        for name, data in gathered.contents.items():
-            if data and home.file_hash(data) in planned.hashes.values():
-                remedy = f"Name only the new files, or use `ams reveal {study}` first."
-                raise BadInputError(
-                    gathered.paths[name], "it is part of the sealed plan, and a result is public", remedy
-                )
     main = gathered.main(passing_over=set(planned.hashes.values()) if planned else ())
     cover = Cover(main, main, commit=resolve_commit(commit, gathered) if commit else "")
     digest = home.file_hash(gathered.contents[main])
@@ -205,7 +203,7 @@ def draft_result(registry: Registry, study: str, paths: Paths, commit: str | Non
 
 def record_drafted_result(registry: Registry, draft: Draft[Result], *, unstamped: bool = False) -> Entry[Result]:
     plan = registry.state.get(draft.body.rule, Register)
-    beacon = clear_to_begin(registry, plan, unstamped=unstamped, needs_beacon=False)
+    beacon = None if registry.dry_run else clear_to_begin(registry, plan, unstamped=unstamped, needs_beacon=False)
     entry = registry.record(replace(draft.body, beacon=beacon), draft.gathered.contents.values())
     witness_result(registry)
     return entry
