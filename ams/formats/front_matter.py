@@ -65,7 +65,8 @@ def _load(head: str, where: object) -> object:
         raise BadInputError(where, "its front matter has more than 200,000 characters, the limit", "Shorten it.")
     try:
         # This loader makes only text, lists and tables, so that a name such as "No" stays as it is written.
-        return yaml.load(head, yaml.BaseLoader)
+        # Text pasted from a word processor has no-break spaces, which YAML does not take for spaces.
+        return yaml.load(head.replace("\xa0", " "), yaml.BaseLoader)
     except RecursionError:
         raise BadInputError(where, "its front matter is nested too deeply", "Simplify it.") from None
     except yaml.YAMLError as error:

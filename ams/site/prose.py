@@ -156,7 +156,7 @@ class _Inert(HTMLParser):
 
 def difference(old: str, new: str) -> list[tuple[str, str]]:
     """Lines of a unified diff, as (mark, text); the mark "@" parts two distant changes."""
-    before, after = old.splitlines(), new.splitlines()
+    before, after = (text.replace("\r\n", "\n").split("\n") for text in (old, new))
     if max(len(before), len(after)) > MAX_COMPARED_LINES:  # Comparing takes quadratic time.
         return [*(("-", line) for line in before), *(("+", line) for line in after)]
     return [(line[0], line[1:]) for line in islice(unified_diff(before, after, lineterm="", n=2), 3, None)]

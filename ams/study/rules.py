@@ -4,6 +4,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from pathlib import Path
@@ -24,7 +25,7 @@ from ams.records.predictions import Predictions
 from ams.records.protocol import Protocol
 from ams.registry import home
 from ams.registry.batch import now
-from ams.registry.documents import COVER, FOLDER, document_of
+from ams.registry.documents import COVER, FOLDER, Document, document_of
 from ams.registry.registry import Registry
 from ams.registry.stamping import clear_to_begin, future_round, stamp_rule, witness_result
 from ams.study.gathering import Gathered, gather, resolve_commit
@@ -88,7 +89,7 @@ def draft_amendment(registry: Registry, name: str, paths: Paths, reason: str, gi
     study = registry.state.study(name)
     old, sealed = study.rule, study.rule.body.form == "sealed"
     before = document_of(registry.ledger, old)
-    draft = _draft(registry, paths, given, name, sealed, before.cover if before else None)
+    draft = _draft(registry, paths, given, name, sealed, before)
     body = replace(draft.body, amends=old.id, reason=reason)
     if sealed:
         still_due = None if study.revealed else old.body.reveal_by
@@ -123,7 +124,7 @@ def record_plan(registry: Registry, draft: Draft[Register]) -> Entry[Register]:
 
 
 def _draft(
-    registry: Registry, paths: Paths, given: Given, name: str | None, sealed: bool, earlier: Cover | None
+    registry: Registry, paths: Paths, given: Given, name: str | None, sealed: bool, earlier: Document | None
 ) -> Draft[Register]:
     gathered = gather(paths, Path(registry.location), registry.warn)
     main = gathered.main()
@@ -153,13 +154,26 @@ def _draft(
     return Draft(body, replace(cover, title=body.title), gathered)
 
 
-def _cover(gathered: Gathered, main: str, given: Given, earlier: Cover | None) -> Cover:
-    path, written = gathered.paths[main], FrontMatter()
-    if is_markdown(main):
-        text = as_utf8(gathered.contents[main], str(path)).decode()
-        require_filled(text, path)
-        written = read_front_matter(text, path)
-    kept = earlier or Cover(gathered.first.resolve().name if gathered.first.is_dir() else main, main)
+def _newly_written(gathered: Gathered, main: str, earlier: Document | None) -> FrontMatter:
+    """What the main file says of itself and did not say before. The rest may have been overruled by an option."""
+    if not is_markdown(main):
+        return FrontMatter()
+    path = gathered.paths[main]
+    require_filled(text := as_utf8(gathered.contents[main], str(path)).decode(), path)
+    written, before = read_front_matter(text, path), FrontMatter()
+    if earlier and is_markdown(name := earlier.cover.file_name) and earlier.cover.title != name:
+        with suppress(BadInputError):
+            before = read_front_matter(as_utf8(earlier.read(name), name).decode(), name)
+    return FrontMatter(
+        written.title if written.title != before.title else "",
+        written.authors if written.authors != before.authors else (),
+        written.abstract if written.abstract != before.abstract else "",
+    )
+
+
+def _cover(gathered: Gathered, main: str, given: Given, earlier: Document | None) -> Cover:
+    path, written = gathered.paths[main], _newly_written(gathered, main, earlier)
+    kept = earlier.cover if earlier else Cover(gathered.first.resolve().name if gathered.first.is_dir() else main, main)
     cover = Cover(
         given.title or written.title or kept.title,
         main,

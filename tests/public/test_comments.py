@@ -10,11 +10,13 @@ from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
 from ams.errors import BadInputError, CheckFailedError, UnavailableError
+from ams.records import kinds as k
 from ams.registry import comments
 from ams.registry.comments import read_prose, record_match, sign_comment
 from ams.registry.discussion import Discussion
 from ams.registry.identities import Keyring
 from ams.registry.registry import Publisher
+from ams.registry.standard import restatement, restatement_hash
 from ams.site.build import build_site
 from ams.site.serve import preview_server
 from tests.lab import write
@@ -54,6 +56,53 @@ def test_a_co_signature_can_be_withdrawn_and_given_again(lab):
     assert withdrawn() == [False]
     command("-C", lab.root, "withdraw", 1)
     assert Discussion(lab.ledger).threads[comment.id].withdrawn and withdrawn() == [False]
+
+
+def test_replies_follow_their_comment_and_the_publishers_are_marked(lab):
+    Keyring().add("reader")
+    as_reader(lab, "comment", "--on", "standard", "--name", "A", "--organisation", " A firm ", "--text", "Why?")
+    as_reader(lab, "comment", "--on", "standard", "--name", "A", "--text", "And this?")
+    command("-C", lab.root, "comment", "--on", 1, "--name", "P", "--text", "Because.")
+    as_reader(lab, "comment", "--on", 3, "--name", "the publisher", "--text", "I see.")
+    discussion = Discussion(lab.verify().ledger)
+    threads = list(discussion.threads.values())
+    assert [(each.entry.index, each.by_publisher) for each in threads] == [(1, 0), (3, 1), (4, 0), (2, 0)]
+    assert threads[2].answers is threads[1] and threads[0].words.organisation == "A firm"
+    assert discussion.latest(discussion.on["standard"]).shown == threads
+
+
+def test_a_co_author_signs_one_version_of_a_plan(lab):
+    Keyring().add("reader")
+    command("-C", lab.root, "register", write(lab.folder / "s.md", "One."), "--author", "Zoë Author")
+    for name in (), ("--name", "Somebody Else"):
+        with pytest.raises(BadInputError, match="as the plan lists it: Zoë Author"):
+            as_reader(lab, "cosign", "s", *name)
+    with pytest.raises(BadInputError, match="gives the author's name"):
+        lab.record(k.Cosign(lab.study().rule.id))
+    as_reader(lab, "cosign", "s", "--name", "zoe\u0308  author")
+    command("-C", lab.root, "amend", "s", write(lab.folder / "s.md", "Two."), "--reason", "R")
+
+    def signed():
+        return [Discussion(lab.verify().ledger).cosigners(rule.id).count for rule in lab.study().rules]
+
+    assert signed() == [1, 0]
+    as_reader(lab, "withdraw", "s")
+    assert signed() == [0, 0]
+    as_reader(lab, "cosign", "s", "--name", "Zoë Author")
+    assert signed() == [0, 1]
+
+
+def test_the_restatement_is_co_signed_by_its_wording_and_never_as_the_official_text(lab):
+    Keyring().add("reader")
+    as_reader(lab, "cosign", "standard", "--name", "A reader", "--organisation", "A firm")
+    assert lab.ledger.entries[1].body == k.Cosign(restatement_hash(), "A reader", "A firm", restatement=True)
+    command("-C", lab.root, "standard", write(lab.folder / "s.txt", restatement()), "--version", "1.0")
+    official = lab.ledger.entries[2].id
+    assert not Discussion(lab.ledger).cosigners(official)
+    with pytest.raises(BadInputError, match="as if that were the restatement"):
+        lab.record(k.Cosign(official, restatement=True))
+    as_reader(lab, "withdraw", "standard")
+    assert Discussion(lab.verify().ledger).cosigners(restatement_hash()).withdrawals == 1
 
 
 def test_removal_leaves_a_reason_and_a_ledger_that_verifies(lab):
@@ -136,4 +185,4 @@ def test_a_key_is_matched_only_where_it_is_listed(tmp_path, monkeypatch):
             record_match(registry, "1", f"{url}/absent.keys")
         assert record_match(registry, "1", f"{url}/mine.keys").index == 2
     text = page(build_site(root), "comments").text
-    assert f"the publisher found this key at {url}/mine.keys" in text and "name only claimed" not in text
+    assert f"the publisher found this identity at {url}/mine.keys" in text and "name only claimed" not in text

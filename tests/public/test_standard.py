@@ -6,7 +6,7 @@ from ams.errors import BadInputError
 from ams.registry import batch
 from ams.registry.comments import sign_comment
 from ams.registry.standard import editions, make_final, publish_draft
-from ams.site.standard import difference
+from ams.site.prose import difference
 from tests.lab import write
 
 
