@@ -3,6 +3,7 @@
 from itertools import groupby
 
 from ams.records import kinds as k
+from ams.records.attempts import PAUSES
 from ams.records.entry import Entry
 from ams.records.state import Study
 from ams.registry.claims import moment, vouches_after
@@ -56,6 +57,8 @@ def _of_study(site: SiteView, body: k.StudyBody) -> str:
             return f"A run began on {counted(body.items, 'item')}: {HOW[body.how]}."
         case k.Resume():
             return f"The auditor was started within {run}, with {body.finished:,} attempts done: {HOW[body.how]}."
+        case k.Pause():
+            return f"With {body.finished:,} attempts done, {run} was paused because {PAUSES[body.reason]}."
         case k.Output():
             return f"The output of {run} was sealed."
         case k.Scored():

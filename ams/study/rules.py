@@ -30,12 +30,11 @@ from ams.registry.registry import Registry
 from ams.registry.stamping import clear_to_begin, future_round, stamp_rule, witness_result
 from ams.study.gathering import Gathered, gather, resolve_commit
 from ams.study.plan_templates import require_filled
-from ams.study.protocols import draft_protocol
+from ams.study.protocols import PROTOCOL_REMEDY, draft_protocol
 
 B = TypeVar("B", Register, Result)
 Paths = Path | Sequence[Path]
 _PROTOCOL_TABLES = {"study", "auditor", "matching", "parties", "graded"}
-_PROTOCOL_REMEDY = "Compare it with protocol.example.toml, or see `ams schema protocol`."
 
 
 @dataclass(frozen=True)
@@ -144,7 +143,7 @@ def _draft(
         predictions = parse_toml(data, Predictions, path)
         body = Register(predictions.study, predictions.title, "predictions", digest)
     elif tables & _PROTOCOL_TABLES:
-        body = draft_protocol(registry, path, parse_toml(data, Protocol, path, _PROTOCOL_REMEDY), digest)
+        body = draft_protocol(registry, path, parse_toml(data, Protocol, path, PROTOCOL_REMEDY), digest)
     else:
         body = Register(name or _study_name(gathered.first, digest), cover.title, "document", digest)
     if name not in (None, body.study) or given.title not in (None, body.title):
