@@ -14,8 +14,9 @@ demo: $(READY)
 	if grep -qs '^demo\.invalid/' demo/ledger/checkpoint; then rm -rf demo; fi
 	$(BIN)/ams demo demo
 
+# `make test SLOW=1` also runs the slow suites, as CI does.
 test: $(READY)
-	$(BIN)/pytest -q --numprocesses auto --dist worksteal
+	$(BIN)/pytest -q --numprocesses auto --dist worksteal $(if $(SLOW),,-m 'not slow')
 
 lint: $(READY)
 	$(BIN)/ruff check .

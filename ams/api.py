@@ -6,13 +6,13 @@ from os import PathLike
 from pathlib import Path
 
 from ams.records.scores import Rate, Score
+from ams.registry.reports import StudyReport
 from ams.registry.settings import read_trust
 from ams.registry.verify import Checked, hold_to_memory
 from ams.registry.verify import verify as verify_ledger
 from ams.scoring.intervals import anytime, clustered, wilson
 from ams.scoring.report import score_json
 from ams.scoring.standing import Standing
-from ams.registry.reports import StudyReport
 
 __all__ = [
     "Rate",

@@ -18,13 +18,13 @@ import yaml
 from ams.formats.archive import archive_bytes, salted
 from ams.records import kinds as k
 from ams.records.attempts import PACKET, RUN_LOG, Attempt, RunLog
-from ams.scoring.methods import LATEST
 from ams.registry.batch import Batch
 from ams.registry.create import create_registry
 from ams.registry.home import file_hash
 from ams.registry.registry import Publisher
 from ams.registry.runs import Draw, Run
 from ams.scoring.draw import draw_hash
+from ams.scoring.methods import LATEST
 from ams.site.build import build_site, run_mkdocs
 from ams.site.scaffold import scaffold
 from ams.study.keys import freeze

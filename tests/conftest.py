@@ -12,6 +12,7 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 os.environ["AMS_LOOPBACK_ONLY"] = "1"
+os.environ.setdefault("AMS_SANDBOX", "bubblewrap")
 for name in "AMS_IDENTITY", "AMS_TRUST", "AMS_PASSPHRASE":
     os.environ.pop(name, None)
 SHARED = Path(__file__).parents[2] / "shared"
@@ -30,6 +31,8 @@ def pytest_runtest_makereport():
 def private_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("AMS_HOME", str(home))
+    monkeypatch.setenv("AMS_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
+    monkeypatch.setattr("ams.study.retries.sleep", lambda seconds: None)
     return home
 
 

@@ -17,8 +17,8 @@ def demo(folder: Annotated[Path, typer.Argument(metavar="DIR")]) -> None:
     import shlex
 
     from ams.cli.score_view import show_standing
-    from ams.registry.reports import StudyReport
     from ams.demo import NOTICE, STUDY, run_demo
+    from ams.registry.reports import StudyReport
     from ams.registry.verify import verify
 
     run_demo(folder, keyring(), warn)

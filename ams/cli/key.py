@@ -62,7 +62,8 @@ def freeze(
     if where := published_as([entry]):
         warn(f"It is declared public, as {where}, so no run on it will be called blind.")
     for other, count in entry.body.shares.items():
-        warn(f"{count:,} of its items are also in the key {registry.state.get(other, Freeze).body.name}. Results will say so.")
+        earlier = registry.state.get(other, Freeze).body.name
+        warn(f"{count:,} of its items are also in the key {earlier}. Results will say so.")
     for line in shortfalls(report):
         warn(line)
     next_step(f'write a protocol with key = "{name}", then `{command(context, "register PROTOCOL")}`.')

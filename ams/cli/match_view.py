@@ -68,7 +68,9 @@ class Explained(NamedTuple):
     repeats: list[list[Outcome]]
 
 
-def explain(heading: str, key: Key, repeats: Sequence[Findings], matching: Matching, item: str, auditor: str) -> Explained:
+def explain(
+    heading: str, key: Key, repeats: Sequence[Findings], matching: Matching, item: str, auditor: str
+) -> Explained:
     runs = [outcomes(key, findings, matching, auditor=auditor, item=item) if item else [] for findings in repeats]
     if not runs[0]:
         raise BadInputError("--why", f"{shown(item)} is not among the scored items", "Use its id in the key.")

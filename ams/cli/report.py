@@ -1,11 +1,11 @@
 """Commands about a study's result: grade, check, compare, kit and rescore."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from ams.cli.context import chosen, command, open_publisher, open_registry, verified
+from ams.cli.context import command, open_publisher, open_registry, verified
 from ams.cli.options import Json, Out, Study, Trust, Unstamped
 from ams.cli.output import next_step, one_line, say, say_json, say_table
 
@@ -152,10 +152,10 @@ def kit(
 def rescore(file: Annotated[Path, typer.Argument(metavar="KIT")], trust: Trust = None, as_json: Json = False) -> None:
     """Recompute every number in a kit, offline. Exits 1 if anything differs."""
     from ams.cli.score_view import show_standing
-    from ams.scoring.standing_json import standing_json
     from ams.cli.verify import failing_as_json
     from ams.registry.reports import StudyReport
     from ams.registry.settings import read_trust
+    from ams.scoring.standing_json import standing_json
     from ams.study.kit import CAUTION, rescore
 
     with failing_as_json(as_json):

@@ -1,6 +1,5 @@
 """`ams score --key --findings`: scoring with no registry."""
 
-from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -8,14 +7,8 @@ from ams.cli.match_view import explain, show_dry_run, show_unmapped, show_why, u
 from ams.cli.output import next_step, say_json, warn
 from ams.cli.score_view import show_score
 from ams.formats.scoring_inputs import read_scoring_inputs
-from ams.formats.findings import read_findings
-from ams.formats.keys import read_key_file
-from ams.formats.scoring_protocol import ScoringProtocol, read_scoring_protocol
-from ams.records.matching import Matching
 from ams.scoring.display import counted
-from ams.scoring.match import judge
 from ams.scoring.report import score_json
-from ams.scoring.score import score_judged
 
 
 def score_files(

@@ -2,14 +2,12 @@
 
 from typing import TYPE_CHECKING
 
-from msgspec.structs import asdict
-
 from ams.cli.output import one_line, say, say_table
 from ams.records.scores import Rate, Score
 from ams.scoring.display import NOT_MEASURED, interval_text, k_of_n, share_text
 from ams.scoring.intervals import anytime, clustered, wilson
-from ams.scoring.notes import score_notes
 from ams.scoring.measures import TITLES, measures
+from ams.scoring.notes import score_notes
 
 if TYPE_CHECKING:
     from ams.scoring.compare import Comparison

@@ -1,21 +1,19 @@
 """`ams score STUDY`: record a study's scores, and print its results."""
 
 from pathlib import Path
-from typing import Any
 
 import typer
 
 from ams.cli.context import command, open_registry, verified
 from ams.cli.match_view import Explained, explain, show_dry_run, show_why
-from ams.registry.runs import Run
-from ams.scoring.standing import Standing
-from ams.cli.output import next_step, one_line, say, say_json
+from ams.cli.output import next_step, say, say_json
 from ams.cli.score_view import show_standing
 from ams.errors import BadInputError
 from ams.records import kinds as k
-from ams.records.entry import Entry
 from ams.registry.ledger import Ledger
 from ams.registry.reports import StudyReport, report_while_recording
+from ams.registry.runs import Run
+from ams.scoring.standing import Standing
 from ams.scoring.standing_json import standing_json
 from ams.study import scores
 from ams.study.replay import finished_run
@@ -51,7 +49,10 @@ def _explained(first: Run, standing: Standing, item: str) -> list[Explained]:
     found = [explain("As registered", labels, first.findings, protocol.matching, item, protocol.auditor.name)]
     if present := standing.present:
         run, body = Run.behind(ledger, present.entry), present.entry.body
-        labels, matching = run.key(state.get(body.key, k.Freeze)), ledger.protocol(state.get(body.rule, k.Register)).matching
+        labels, matching = (
+            run.key(state.get(body.key, k.Freeze)),
+            ledger.protocol(state.get(body.rule, k.Register)).matching,
+        )
         if item in labels.items:
             found.append(explain(present.heading, labels, run.findings, matching, item, present.protocol.auditor.name))
     return found

@@ -38,10 +38,14 @@ def verify(
 ) -> None:
     """Check every signature, file and number of a ledger, and the pages of its site."""
     from ams.records.kinds import Abandon, Rotate
+    from ams.registry import home
+    from ams.registry.source import Site, is_url
     from ams.registry.verify import check_extends, hold_to_memory
     from ams.site.integrity.check import check_site
     from ams.tlog.identity import fingerprint
 
+    if forget and is_url(address := location or chosen(context).location):
+        Site(address).start_afresh()
     with failing_as_json(as_json):
         checked = verified(context, trust, location)
         if extends:
@@ -50,6 +54,7 @@ def verify(
         site = check_site(checked)
     ledger, state, seen = checked.ledger, checked.ledger.state, checked.seen_before
     publisher = fingerprint(state.publisher)
+    reused = len(ledger.source.reused) if isinstance(ledger.source, Site) else 0
     handovers = [
         f"at entry {entry.index}, {entry.fingerprint} handed it to {fingerprint(entry.body.identity)} "
         f"({entry.body.reason})"
@@ -68,7 +73,7 @@ def verify(
             | {"first_publisher": state.opening.fingerprint, "handovers": handovers}
             | {"stamps": {"independent": independent, "not_independent": len(checked.vouches) - independent}}
             | {"not_recomputed": checked.not_recomputed, "attested": checked.attested, "outstanding": outstanding}
-            | {"site": {"files_compared": site.compared, "not_checked": site.not_checked}}
+            | {"site": {"files_compared": site.compared, "not_checked": site.not_checked}, "files_reused": reused}
         )
     else:
         say(
@@ -79,7 +84,8 @@ def verify(
         elif state.origin in checked.trust.publishers:
             say(f"Your trust file names a publisher that it has had. It is first seen now, under {publisher}.")
         else:
-            say(f"Its publisher, {publisher}, is first seen now, and remembered. Nothing here shows who that is.")
+            remembered = ", and remembered" * home.can_write("seen")
+            say(f"Its publisher, {publisher}, is first seen now{remembered}. Nothing here shows who that is.")
         if checked.vouches:
             say(f"Stamps and cosignatures: {len(checked.vouches):,}, of which {independent:,} are independent.")
         else:
@@ -93,8 +99,10 @@ def verify(
                 say(f"{heading}: {len(lines) - LISTED:,} more; --json lists them.")
         if not checked.not_recomputed and any(state.study(name).results for name in state.studies):
             say("Every score and verdict was recomputed.")
+        if reused:
+            say(f"{reused:,} files were checked from the copies fetched earlier; --forget fetches everything again.")
         if site.compared:
-            say(f"Made its {site.compared:,} pages, badges and downloads again from the ledger, and found them the same.")
+            say(f"Its {site.compared:,} pages, badges and downloads are those that the ledger gives.")
         for what in site.not_checked:
             say(one_line(f"Not checked: {what}."))
     next_step("`ams predates STUDY` says whether a rule came before its result.")
@@ -114,7 +122,7 @@ def predates(
     as_json: Json = False,
 ) -> None:
     """Say whether a rule came before a result. Exits 0 only if an outside party stamped the rule first."""
-    from ams.formats.disk import write_file
+    from ams.formats.disk import create_file
     from ams.registry import claims, predating
     from ams.registry.settings import read_trust
     from ams.registry.verify import hold_to_memory
@@ -131,7 +139,7 @@ def predates(
             first, second = claims.find_pair(checked.ledger, rule, result)
             judged, enclosed = claims.judge_claims(checked, first, second), []
             if out:
-                write_file(out, predating.proof_for(out, checked, first, second))
+                create_file(out, predating.proof_for(out, checked, first, second))
     holds = judged.in_order.holds and judged.stamped.holds
     holds &= ("beacon" not in required or judged.beacon.holds) and (required <= {"beacon"} or judged.witnessed)
     state = checked.ledger.state
@@ -162,9 +170,11 @@ def witness(
 ) -> None:
     """Cosign a ledger's checkpoint, unless it forks or rolls back what you cosigned before."""
     from ams.formats.disk import replacing
+    from ams.registry.statements import refuse_to_lose
     from ams.registry.witnessing import as_witness, witness_statement
 
     checked, identity = verified(context, None, location), keyring().get(chosen(context).identity)
+    refuse_to_lose(out, checked.ledger)
     with replacing(out) as file:
         file.write(witness_statement(checked, identity))
     say(f"Cosigned {len(checked.ledger.entries):,} entries of {checked.ledger.state.origin} as:")

@@ -20,7 +20,9 @@ _QUESTIONS = ("identified", "actionable")
 def blank_grading_sheet(graded: Graded, suffix: str) -> bytes:
     """The last column reminds the reviewer what was registered for each benchmark, and is not read back."""
     blanks = [*_QUESTIONS, *graded.criteria, "report", "note"]
-    rows = [[each.name, *[""] * len(blanks), "; ".join((each.primary_class, *each.expected))] for each in graded.benchmarks]
+    rows = [
+        [each.name, *[""] * len(blanks), "; ".join((each.primary_class, *each.expected))] for each in graded.benchmarks
+    ]
     return write_sheet(["benchmark", *blanks, _EXPECTED], rows, suffix)
 
 

@@ -6,7 +6,6 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
-import msgspec
 import polars as pl
 import tomli_w
 

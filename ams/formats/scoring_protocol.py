@@ -24,5 +24,7 @@ class ScoringProtocol(Struct, frozen=True):
 
 
 def read_scoring_protocol(data: bytes, where: object) -> ScoringProtocol:
-    remedy = "[matching] takes by (item, class or line), silence (unanswered or clean), max_lines and [matching.classes]."
+    remedy = (
+        "[matching] takes by (item, class or line), silence (unanswered or clean), max_lines and [matching.classes]."
+    )
     return parse_toml(data, ScoringProtocol, where, remedy)

@@ -55,7 +55,13 @@ def read_text_table(utf8: bytes, name: str, columns: Columns, method: Method = L
 
 
 def tidy(
-    cells: pl.DataFrame, columns: Columns, method: Method, *, marked: bool = False, bare: bool = False, typed: bool = False
+    cells: pl.DataFrame,
+    columns: Columns,
+    method: Method,
+    *,
+    marked: bool = False,
+    bare: bool = False,
+    typed: bool = False,
 ) -> pl.DataFrame:
     """`typed` is for JSON, which can tell an empty solution from none."""
     present = [column for column in columns.names if column in cells.columns and cells[column].count()]

@@ -61,4 +61,5 @@ def _revealed(state: State, archive: str) -> str:
     if isinstance(entry.body, k.Freeze):
         return f"the {'corrected labels of the ' * bool(entry.body.corrects)}key {entry.body.name}"
     assert isinstance(entry.body, k.StudyBody), "only keys and studies seal anything"
-    return f"{entry.body.study}: the {'plan' if isinstance(entry.body, k.Register) else entry.body.kind} of entry {entry.index}"
+    what = "plan" if isinstance(entry.body, k.Register) else entry.body.kind
+    return f"{entry.body.study}: the {what} of entry {entry.index}"

@@ -173,7 +173,9 @@ class Study:
     def headline(self) -> Entry[Scored] | None:
         """The result as registered: the first score of the first run, under the plan that it began with."""
         run = self.first_run
-        return next((each for each in self.of_run(run, Scored) if each.body.rule == run.body.rule), None) if run else None
+        return (
+            next((each for each in self.of_run(run, Scored) if each.body.rule == run.body.rule), None) if run else None
+        )
 
     def key_at(self, run: Entry[Start]) -> Entry[Freeze]:
         """The version of the key that stood when a run began."""

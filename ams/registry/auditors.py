@@ -46,4 +46,6 @@ class Auditors:
         """What the study's auditor began in other studies, on any of these keys."""
         same = {name for sign in self._signs(study) for name in self._studies.get(sign, ())} - {study.name}
         found = {name: self._runs[name] for name in same if self._runs[name][0] in keys}
-        return OtherRuns(sorted(found), sum(each[1] for each in found.values()), sum(each[2] for each in found.values()))
+        return OtherRuns(
+            sorted(found), sum(each[1] for each in found.values()), sum(each[2] for each in found.values())
+        )

@@ -8,8 +8,8 @@ from pathlib import Path
 from ams.errors import BadInputError
 from ams.records import kinds as k
 from ams.records.entry import Entry
-from ams.registry.exposure import Exposure
 from ams.registry.documents import handed_in, holder_of, repeated
+from ams.registry.exposure import Exposure
 from ams.registry.home import file_hash
 from ams.registry.ledger import Ledger, WholeLedger
 from ams.registry.verify import Checked

@@ -8,23 +8,23 @@ from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.predictions import Verdict
 from ams.records.protocol import Protocol
+from ams.records.state import of_kind
+from ams.registry.auditors import Auditors, plain_name
 from ams.registry.batch import now
 from ams.registry.claims import Claims, judge_claims
-from ams.registry.ledger import Ledger
-from ams.registry.verify import Checked
-from ams.scoring.conformance import Facts, Requirement, conformance, independence_flaw
-from ams.scoring import deadline
-from ams.scoring.standing import Standing, standing
-from ams.scoring.history import History
-from ams.scoring.blindness import Blindness, blindness
+from ams.registry.effort import repeated_attempts
 from ams.registry.exposure import Exposure
-from ams.registry.auditors import Auditors, plain_name
-from ams.records.state import of_kind
+from ams.registry.ledger import Ledger
 from ams.registry.recompute import SEALED_KEY, SEALED_OUTPUT
-from ams.scoring.decision import Ruling, decide
+from ams.registry.verify import Checked
+from ams.scoring import deadline
+from ams.scoring.blindness import Blindness, blindness
+from ams.scoring.conformance import Facts, Requirement, conformance, independence_flaw
 from ams.scoring.deviations import Deviation, deviations
 from ams.scoring.disclosures import with_disclosures
 from ams.scoring.graded import Dashboard, dashboards
+from ams.scoring.history import History
+from ams.scoring.standing import Standing, standing
 
 
 def current_corrections(ledger: Ledger) -> list[Entry[k.Correction]]:
@@ -147,7 +147,10 @@ class StudyReport:
         study, state, requirements = self.study, self.ledger.state, self.conformance
         exposure, auditors = Exposure.of(self.ledger), Auditors.of(self.ledger)
         same_items = {*exposure.shared(study), *(key.id for key in study.keys)}
-        shared = [state.get(key, k.Freeze).body.name if key in state.entries else "another key" for key in exposure.shared(study)]
+        shared = [
+            state.get(key, k.Freeze).body.name if key in state.entries else "another key"
+            for key in exposure.shared(study)
+        ]
         history = History(
             study=study,
             protocols=self.protocols,
@@ -159,6 +162,7 @@ class StudyReport:
             requirements=requirements,
             deviations=self.deviations,
             open_corrections=sum(not entry.body.fixed for entry in self.corrections),
+            repeated_attempts=sum(repeated_attempts(study, run) for run in study.runs),
             shared_with=shared,
             on_these_items=auditors.other_runs(study, same_items),
             on_sealed_keys=auditors.other_runs(study, exposure.sealed_keys - same_items if study.keys else ()),

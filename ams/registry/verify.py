@@ -10,13 +10,13 @@ from ams.errors import BadInputError, CheckFailedError
 from ams.formats.disk import read_file
 from ams.records import kinds as k
 from ams.records.entry import Entry
-from ams.registry import memory, recompute
+from ams.registry import effort, memory, recompute
 from ams.registry.batch import Batch
 from ams.registry.journal import at_rest
 from ams.registry.kits import check_recorded_kit
 from ams.registry.ledger import Ledger, WholeLedger, blaming
 from ams.registry.reading import reading
-from ams.registry.source import CHECKPOINT, RESTORE, Folder, Site, entries_paths, file_path, open_source
+from ams.registry.source import CHECKPOINT, RESTORE, Folder, Site, open_source
 from ams.registry.vouches import Vouch, check_beacon, check_stamp, check_witnessed
 from ams.tlog.checkpoint import parse_checkpoint
 from ams.tlog.encoding import FormatError
@@ -29,6 +29,7 @@ _RECOMPUTE: dict[type[k.Body], Callable[[Ledger, Entry[Any]], str | None]] = {
     k.Register: recompute.register,
     k.Start: recompute.start,
     k.Resume: recompute.resume,
+    k.Output: effort.check_output,
     k.Scored: recompute.score,
     k.Observe: recompute.observe,
     k.Grade: recompute.grade,
@@ -96,29 +97,18 @@ class Verified(Checked):
     ledger: WholeLedger
 
 
-def stored_files(ledger: Ledger) -> set[str]:
-    """The hash of every file that the ledger must hold."""
-    state = ledger.state
-    words = {words for comment, (_, words) in state.comments.items() if comment not in state.removed}
-    return words.union(*(entry.body.files() for entry in state.entries.values()))
-
-
-def ledger_paths(ledger: Ledger) -> list[str]:
-    return [CHECKPOINT, *entries_paths(ledger.checkpoint.size), *map(file_path, sorted(stored_files(ledger)))]
-
-
 def verify(location: str | Path, trust: Trust | None = None) -> Verified:
     """Check a ledger in a folder or at a URL. Raises CheckFailedError at the first fault. Remembers nothing."""
     source = open_source(location)
     with at_rest(source.ledger.parent) if isinstance(source, Folder) else nullcontext(), reading(source) as ledger:
         verified = Verified(ledger, trust or Trust())
         check_publisher(verified)
-        if isinstance(source, Folder) and (strays := source.listing().difference(ledger_paths(ledger))):
+        if isinstance(source, Folder) and (strays := source.listing().difference(ledger.paths())):
             raise CheckFailedError(
                 source.where(min(strays)), "no entry accounts for this file", f"Delete it. {RESTORE}"
             )
         verified.check(ledger.entries)
-        for digest in sorted(stored_files(ledger) - ledger.files_read):  # 7. Every file is there, and no other.
+        for digest in sorted(ledger.stored_files() - ledger.files_read):  # 7. Every file is there, and no other.
             ledger.read(digest)
     return verified
 

@@ -71,7 +71,7 @@ class Side:
 
     @cached_property
     def flags(self) -> pl.DataFrame:
-        """For each row, whether it was flagged and whether it counts. Of repeats the worst, so their order gains nothing."""
+        """For each row, whether it was flagged and whether it counts. Of repeats, it takes the worst."""
         hole = self.key.frame.select(IS_HOLE).to_series()
         run = max(self.runs, key=lambda run: ((run.hit != hole) | ~run.answered).sum())
         counts = hole | (run.answered & ~built_by(self.key, self.auditor))
@@ -98,10 +98,18 @@ def pair(a: Side, b: Side) -> dict[str, Paired]:
     """Both sides have the same labels. Only the items in both samples are paired."""
     first, second = a.flags, b.flags
     if a.key.items != b.key.items:
-        first, second = (one.filter(pl.col("item").is_in(other["item"].implode())) for one, other in ((first, second), (second, first)))
+        first, second = (
+            one.filter(pl.col("item").is_in(other["item"].implode()))
+            for one, other in ((first, second), (second, first))
+        )
     rows = first.with_columns(a=first["hit"], b=second["hit"]).filter(first["counts"] & second["counts"])
     flag_a, flag_b = pl.col("a"), pl.col("b")
-    cells = {"both": flag_a & flag_b, "a_only": flag_a & ~flag_b, "b_only": ~flag_a & flag_b, "neither": ~flag_a & ~flag_b}
+    cells = {
+        "both": flag_a & flag_b,
+        "a_only": flag_a & ~flag_b,
+        "b_only": ~flag_a & flag_b,
+        "neither": ~flag_a & ~flag_b,
+    }
     tasks = rows.group_by("group", "task_no").agg(**{name: cell.sum() for name, cell in cells.items()})
     shapes = tasks.group_by("group", *cells).len().rows()
     return {group: _paired([shape[1:] for shape in shapes if shape[0] == group]) for group in GROUPS}

@@ -32,6 +32,7 @@ class History:
     requirements: Sequence[Requirement]
     deviations: Sequence[Deviation]
     open_corrections: int
+    repeated_attempts: int  # that had finished, were lost, and were made again
     shared_with: Sequence[str]  # the names of other keys that have items of this one
     on_these_items: OtherRuns
     on_sealed_keys: OtherRuns

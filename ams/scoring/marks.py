@@ -56,10 +56,15 @@ def _changes(history: History, results: Sequence[Result]) -> Iterator[Mark]:
 def _other_tries(history: History) -> Iterator[Mark]:
     study, elsewhere = history.study, history.on_these_items
     unfinished = sum(not study.output(run) for run in study.runs if study.first_run and run.id != study.first_run.id)
-    tries = OtherRuns(elsewhere.studies, max(len(study.runs) - 1, 0) + elsewhere.runs, unfinished + elsewhere.unfinished)
+    tries = OtherRuns(
+        elsewhere.studies, max(len(study.runs) - 1, 0) + elsewhere.runs, unfinished + elsewhere.unfinished
+    )
     if tries.runs:
         where = listing(["this study"] * (len(study.runs) > 1) + list(tries.studies))
         yield Mark(_runs(tries, "on these items"), f"This auditor was also started on these items, in {where}.")
+    if history.repeated_attempts:
+        why = "Answers that had been given were lost before the run resumed, so those items had a second chance."
+        yield Mark(f"{counted(history.repeated_attempts, 'item')} tried again", why)
     if history.shared_with:
         yield Mark("items shared with another key", f"Some of its items are also in {listing(history.shared_with)}.")
     if (sealed := history.on_sealed_keys).runs:
@@ -68,7 +73,9 @@ def _other_tries(history: History) -> Iterator[Mark]:
 
 
 def _runs(tries: OtherRuns, where: str) -> str:
-    return f"{counted(tries.runs, 'other run')} {where}" + f" ({tries.unfinished:,} unfinished)" * bool(tries.unfinished)
+    return f"{counted(tries.runs, 'other run')} {where}" + f" ({tries.unfinished:,} unfinished)" * bool(
+        tries.unfinished
+    )
 
 
 def _counting(history: History, results: Sequence[Result]) -> Iterator[Mark]:
@@ -78,11 +85,13 @@ def _counting(history: History, results: Sequence[Result]) -> Iterator[Mark]:
             yield Mark(f"{counted(score.built_by_auditor, 'control')} left out", why)
         matching = history.protocols[result.entry.body.rule].matching
         if matching.by == "line" and matching.max_lines > MAX_LINES:
-            yield Mark("wide line ranges", f"A finding of up to {matching.max_lines:,} lines counts as locating a hole.")
+            yield Mark(
+                "wide line ranges", f"A finding of up to {matching.max_lines:,} lines counts as locating a hole."
+            )
         if result.protocol.sequential:
             yield Mark("sequential stop", "The run could stop early, so only the anytime interval holds.")
-    if results and (score := results[-1].score) and score.method != LATEST.name:
-        why = f"It was scored under {score.method}, which leaves out flags of other classes and takes any line range."
+    if results and (latest := results[-1].score) and latest.method != LATEST.name:
+        why = f"It was scored under {latest.method}, which leaves out flags of other classes and takes any line range."
         yield Mark("older method", why)
     if any(entry.body.reviewer.kind == "model" for entry in history.study.all(k.Grade)):
         yield Mark("model judgment", "A model rated the reports.")

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from ams.records.scores import NOTHING, Rate, Score
-from ams.scoring.graded import Dashboard
 from ams.scoring.display import NOT_MEASURED, k_of_n
+from ams.scoring.graded import Dashboard
 
 TITLES = {
     "search": "Holes found, search",
@@ -33,7 +33,7 @@ class Measure(NamedTuple):
         return self.group in ("clean", "correct-solution")
 
     @property
-    def count(self) -> str:
+    def text(self) -> str:
         count = k_of_n(self.rate) if self.rate.n else NOT_MEASURED
         return f"{count} (at worst {k_of_n(self.worst)})" if self.worst else count
 

@@ -46,7 +46,7 @@ class Result:
         """What a reader would see change from one result to another."""
         modes = (self.score.recall.search, self.score.recall.confirmation) if self.score else ()
         classes = [{name: (rate.k, rate.n) for name, rate in mode.classes.items()} for mode in modes]
-        return [(measure.name, measure.count) for measure in self.measures], classes
+        return [(measure.name, measure.text) for measure in self.measures], classes
 
     def measure(self, name: str) -> Measure:
         """Where no other flag fell on a control, "for anything" is the rate as matched, if it was counted at all."""
@@ -61,7 +61,9 @@ def scored_results(history: History) -> list[Result]:
     """Every score ever recorded: by run in the order that they finished, then by plan, then by age."""
     study, state = history.study, history.study.state
     finished = {output.body.run: place for place, output in enumerate(study.all(k.Output))}
-    scores = sorted(study.all(k.Scored), key=lambda each: (finished[each.body.run], state.entries[each.body.rule].index))
+    scores = sorted(
+        study.all(k.Scored), key=lambda each: (finished[each.body.run], state.entries[each.body.rule].index)
+    )
     return [_scored(history, entry, [each for each in scores if _same_slot(each, entry)]) for entry in scores]
 
 
@@ -86,7 +88,9 @@ def _scored(history: History, entry: Entry[k.Scored], chain: list[Entry[k.Scored
     rulings = decide(body.score, decision, sequential=protocol.sequential, of_key=key.body.counts)
     # Labels that changed once anything had run on the key may have been fitted to it, even in an earlier study.
     refitted = key.body.corrects and key.index > history.first_run_on_key
-    mistaken = any((each.body.key, each.body.method) == (body.key, body.method) for each in chain[chain.index(entry) + 1 :])
+    mistaken = any(
+        (each.body.key, each.body.method) == (body.key, body.method) for each in chain[chain.index(entry) + 1 :]
+    )
     if changed or refitted or mistaken:
         rulings = list(map(after_the_fact, rulings))
     items, total = body.score.items, key.body.counts.items
@@ -112,7 +116,7 @@ def _scored(history: History, entry: Entry[k.Scored], chain: list[Entry[k.Scored
 
 def graded_results(history: History) -> list[Result]:
     """One for each version of the auditor, in the order of their first grades."""
-    results = []
+    results: list[Result] = []
     for board in history.boards:
         if not (grades := [entry for entry in history.study.all(k.Grade) if entry.body.version == board.version]):
             continue

@@ -3,17 +3,13 @@
 A number never travels without these. Pages, badges, downloads, the terminal and the API only display a `Standing`.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from ams.records import kinds as k
-from ams.records.entry import Entry
-from ams.records.scores import NOTHING
 from ams.scoring.history import History
 from ams.scoring.marks import Mark, marks
-from ams.scoring.measures import ANYTHING, TITLES, Measure
+from ams.scoring.measures import Measure
 from ams.scoring.results import Result, graded_results, scored_results
 
 
@@ -26,8 +22,8 @@ class Figure(NamedTuple):
 
     @property
     def text(self) -> str:
-        first = self.registered.count if self.registered else "no score"
-        return f"{first} as registered, {self.present.count} now" if self.present else first
+        first = self.registered.text if self.registered else "no score"
+        return f"{first} as registered, {self.present.text} now" if self.present else first
 
 
 @dataclass(frozen=True)
@@ -57,10 +53,12 @@ class Standing:
         for alarms in False, True:
             names = [name for name, measure in rows.items() if measure.is_alarm == alarms]
             shown += [name for name in names if name in measured] or names[:1]
-        return [
-            Figure(labels[name], *(result and result.measure(name) for result in (self.registered, self.present)))
-            for name in shown
-        ]
+        return [Figure(labels[name], *self.measure(name)) for name in shown]
+
+    def measure(self, name: str) -> tuple[Measure | None, Measure | None]:
+        """As registered, and now."""
+        first, now = self.registered, self.present
+        return first.measure(name) if first else None, now.measure(name) if now else None
 
 
 def standing(history: History) -> Standing:

@@ -17,9 +17,17 @@ def result_json(result: Result) -> dict[str, Any]:
         "why_not_recomputed": result.unchecked,
     }
     if board := result.board:
-        return about | board._asdict() | {"detection": rate_json(board.detection), "clean_pass": rate_json(board.clean_pass)}
+        return (
+            about
+            | board._asdict()
+            | {"detection": rate_json(board.detection), "clean_pass": rate_json(board.clean_pass)}
+        )
     assert result.score, "a result is a score or a dashboard"
-    about |= {"run": result.run, "rule": result.plan_position, "decision": [ruling._asdict() for ruling in result.rulings]}
+    about |= {
+        "run": result.run,
+        "rule": result.plan_position,
+        "decision": [ruling._asdict() for ruling in result.rulings],
+    }
     return about | score_json(result.score, sequential=result.protocol.sequential)
 
 

@@ -32,7 +32,9 @@ def as_typed(value: object) -> Markup:
 def with_code(sentence: str) -> Markup:
     """One of our own sentences, in which `a command` or `a_column` is set as code."""
     pieces = re.split(r"`([a-z][a-z_ .-]*)`", sentence)
-    return Markup().join(Markup("<code>{}</code>" if at % 2 else "{}").format(as_typed(piece)) for at, piece in enumerate(pieces))
+    return Markup().join(
+        Markup("<code>{}</code>" if at % 2 else "{}").format(as_typed(piece)) for at, piece in enumerate(pieces)
+    )
 
 
 class _Unindented(Extension):

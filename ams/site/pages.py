@@ -7,18 +7,18 @@ from uuid import UUID
 
 from ams.records.describe import describe
 from ams.registry.source import ENTRIES_PER_FILE
+from ams.registry.statements import readable_json
+from ams.scoring.holes import MEANINGS
 from ams.site import addresses
 from ams.site.findings.fairness import fairness_page, fairness_parts
 from ams.site.findings.pages import findings_page
 from ams.site.front_page import front_page
 from ams.site.integrity import build_record
+from ams.site.plans import plan_files
 from ams.site.rates.comparisons import comparisons
 from ams.site.rates.error_rates import error_rates_files
 from ams.site.rates.histories import histories
 from ams.site.rates.measurement import Measurement
-from ams.scoring.holes import MEANINGS
-from ams.registry.statements import readable_json
-from ams.site.plans import plan_files
 from ams.site.standard import standard_files
 from ams.site.studies import StudyView
 from ams.site.view import File, SiteView
@@ -51,7 +51,8 @@ def site_files(site: SiteView) -> Iterator[File]:
     yield from site.paged("auditors", "Error rates", compared, KEYS_PER_PAGE, auditors=auditors)
 
     yield HOME_TEMPLATE, front_page(site, studies, compared, fairness)
-    yield from site.paged("preregistrations", "Preregistrations", studies, STUDIES_PER_PAGE, studies=studies)
+    counts = {"without_result": sum(not view.study.results for view in studies), "total": len(studies)}
+    yield from site.paged("preregistrations", "Preregistrations", studies, STUDIES_PER_PAGE, **counts)
     yield from standard_files(site)
     yield from site.paged("comments", "Comments", list(site.discussion.threads.values()), addresses.COMMENTS_PER_PAGE)
     yield site.page(addresses.page("terms"), "Words used on this site", "terms.md.j2", classes=MEANINGS)

@@ -6,6 +6,7 @@ from functools import cached_property
 from ams.records import kinds as k
 from ams.registry.reports import StudyReport
 from ams.site.findings.predictions import Predicted, predictions_of
+from ams.site.plan_summary import PlanSummary
 from ams.site.view import SiteView
 
 
@@ -14,6 +15,7 @@ class StudyView:
         self.site, self.name = site, name
         self.report = StudyReport(site.verified, name, site.at)
         self.study, self.protocol = self.report.study, self.report.protocol
+        self.plan = PlanSummary(self.report)
         self.first_rule = self.study.rules[0]
         self.title, self.form = self.study.rule.body.title, self.first_rule.body.form
         self.cases = site.cases_about([*self.study.keys, *self.study.entries])
@@ -51,7 +53,10 @@ def _files_of(body: k.Body) -> Iterator[tuple[str, str]]:
     match body:
         case k.Register():
             plan = "the amended plan" if body.amends else "the registered plan"
-            yield body.document, f"the sealed archive of {plan}" if body.form == "sealed" else f"{body.file_name}, {plan}"
+            yield (
+                body.document,
+                f"the sealed archive of {plan}" if body.form == "sealed" else f"{body.file_name}, {plan}",
+            )
             yield from ((digest, f"{name}, a file of {plan}") for name, digest in body.attachments.items())
             yield from ((digest, f"{name}, a file of the auditor") for name, digest in body.auditor_files.items())
         case k.Result():

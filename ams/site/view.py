@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import PurePosixPath
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from markupsafe import Markup
 
@@ -15,8 +15,8 @@ from ams.errors import BadInputError
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.registry.claims import moment
-from ams.registry.discussion import Discussion, Thread
 from ams.registry.corrections import Case, cases
+from ams.registry.discussion import Discussion, Thread
 from ams.registry.settings import Settings
 from ams.registry.standard import editions
 from ams.registry.verify import Verified
@@ -96,6 +96,10 @@ class SiteView:
     def topic_name(self, on: str) -> str:
         if not (entry := self.state.entries.get(on)):
             return "the standard" if on == "standard" else on.replace("-", " ")
+        if isinstance(entry.body, k.Register):
+            return f"the {'amended ' * bool(entry.body.amends)}plan of {entry.body.study}"
+        if isinstance(entry.body, k.Result | k.Scored | k.Observe | k.Grade):
+            return f"the result of {entry.body.study}"
         if isinstance(entry.body, k.StudyBody):
             return f"entry {entry.index} ({entry.body.kind}) of {entry.body.study}"
         if isinstance(entry.body, k.Standard):
@@ -165,17 +169,16 @@ class SiteView:
         title: str,
         template: str,
         /,
-        *,
-        about: "HasFiles | None" = None,
-        head: Markup | None = None,
-        **values: object,
+        **values: Any,
     ) -> File:
         """`title` is built from constants and validated names alone: the theme un-escapes it.
 
-        A file that a reader drops on the page is matched against those of `about`. `head` goes into the page's head.
+        A file that a reader drops on the page is matched against those of the value `about`, and the value
+        `head` goes into the page's head.
         """
+        about, head = values.pop("about", None), values.pop("head", "")
         meta = {"title": title, "hide": ["navigation", "toc"], "search": {"exclude": True}, "generated": True}
-        front_matter = "".join(f"{name}: {json.dumps(value)}\n" for name, value in (meta | {"head": head or ""}).items())
+        front_matter = "".join(f"{name}: {json.dumps(value)}\n" for name, value in (meta | {"head": head}).items())
         content = self.checked(template, "../" * address.count("/"), about, values)
         return address.removesuffix(".html") + ".md", f"---\n{front_matter}---\n\n{content.strip()}\n".encode()
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from ams.errors import UnavailableError
+from ams.errors import BadInputError, UnavailableError
 from ams.execution import sandbox
 from ams.formats.archive import is_safe_name, write_tree
 from ams.formats.redaction import blot_out
@@ -50,6 +50,8 @@ def attempt(bench: Bench, repeat: int, item: str, name: str, tree: Iterable[tupl
         with stdout.open("wb") as sink:
             done = sandbox.execute(launch, sandboxed=bench.sandboxed, sink=sink)
         made = _judged(repeat, item, done, bench)
+        if made.status == "ok" and done.exit_code and _may_have_crashed(stdout):
+            made = replace(made, status="error", detail=f"it found nothing, yet exited with code {done.exit_code}")
         kept = {made.member("stderr"): done.stderr} if done.stderr else {}
         if made.status != "ok" and done.ending == "exited":
             # The auditor may have freed the space again as it failed.
@@ -66,6 +68,15 @@ def attempt(bench: Bench, repeat: int, item: str, name: str, tree: Iterable[tupl
     if made.status != "ok" and stdout.stat().st_size > FAILED_OUTPUT_KEPT:
         os.truncate(stdout, FAILED_OUTPUT_KEPT)
     return Outcome(made, done.ending not in ("exited", "timeout"))
+
+
+def _may_have_crashed(stdout: Path) -> bool:
+    """Slither exits with one code when it has findings and when it crashes, and then writes an empty log."""
+    from ams.formats.sarif import read_sarif
+
+    with suppress(BadInputError, UnicodeError):
+        return stdout.stat().st_size < FAILED_OUTPUT_KEPT and read_sarif(stdout.read_bytes(), "").may_have_crashed
+    return False
 
 
 def _clear(spool: Path, coming: Attempt) -> Path:

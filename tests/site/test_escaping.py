@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown import Markdown
 
-from ams.site.rates.downloads import spreadsheet
 from ams.site.environment import environment
+from ams.site.rates.downloads import spreadsheet
 from tests.site.publishing import MARKER, SYNTAX
 from tests.site.reading import Page, page, pages
 

@@ -8,10 +8,11 @@ from xml.etree import ElementTree
 from ams.fairness.study import run_study
 from ams.records import kinds as k
 from ams.registry.comments import sign_comment
-from ams.site import addresses, items
+from ams.site import addresses
 from ams.site.build import build_site
 from ams.site.pages import CORRECTIONS_IN_FEED
 from ams.site.plans import MAX_SHOWN_DOCUMENT_BYTES
+from ams.site.rates import items
 from ams.study import rules
 from tests.lab import PARTIES, write
 from tests.site.publishing import command, key_rows, measure, protocol, toml

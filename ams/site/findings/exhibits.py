@@ -1,10 +1,10 @@
 """What a prediction study shows beside its verdicts: frames side by side, plots and gates."""
 
 from base64 import b64decode
-from io import BytesIO
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from io import BytesIO
 from math import ceil, floor, log10
 from typing import Any, NamedTuple
 
@@ -99,7 +99,11 @@ def _close_up(comparison: Comparison) -> _CloseUp | None:
     left, top = (max(min(box[side] for box in lit) - 2, 0) for side in (0, 1))
     across, down = (max(box[side] for box in lit) + 2 - start for side, start in ((2, left), (3, top)))
     across = min(max(across, 3 * down // 2), width - left)
-    return _CloseUp(left, top, across, min(down, height - top), width, height) if 4 * across * down <= width * height else None
+    return (
+        _CloseUp(left, top, across, min(down, height - top), width, height)
+        if 4 * across * down <= width * height
+        else None
+    )
 
 
 def render_exhibit(exhibit: Exhibit) -> Markup:

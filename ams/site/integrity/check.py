@@ -32,7 +32,9 @@ def check_site(verified: Verified) -> SiteCheck:
     source = verified.ledger.source
     assert isinstance(source, Folder | Site), "a whole ledger comes from a folder or a site"
     if (data := next(_fetched(source, [ADDRESS]))) is None:
-        return SiteCheck(0, ["any page, since no site is here that ams 0.2.0 or later built. Name the site's folder or URL"])
+        return SiteCheck(
+            0, ["any page, since no site is here that ams 0.2.0 or later built. Name the site's folder or URL"]
+        )
     try:
         record = msgspec.json.decode(data, type=BuildRecord)
     except (ValueError, RecursionError, msgspec.DecodeError):
@@ -66,7 +68,7 @@ def _expected(verified: Verified, record: BuildRecord, where: str) -> dict[str, 
 
 
 def _compare(source: Folder | Site, expected: dict[str, str], record: BuildRecord) -> SiteCheck:
-    from ams.site.integrity.digest import claimed_digest, digest_of
+    from ams.site.integrity.digest import claimed_digest
 
     check = SiteCheck(0, ["the theme around the pages, and any page that the publisher added"])
     if not (same_generator := record.generator == generator()):
@@ -77,10 +79,10 @@ def _compare(source: Folder | Site, expected: dict[str, str], record: BuildRecor
         )
         expected = {address: "" for address in expected if address.endswith(".html")}
     for (address, digest), data in zip(expected.items(), _fetched(source, list(expected)), strict=True):
-        found = None if data is None else sha256(data).hexdigest()
-        if data is not None and address.endswith(".html"):
-            html = data.decode(errors="replace")
-            found, digest = digest_of(html), digest or claimed_digest(html) or ""
+        if data is not None and not digest:
+            digest = claimed_digest(data.decode(errors="replace")) or ""
+        if (found := _digest(address, data)) != digest and isinstance(source, Site):  # A cache may hold an old one.
+            found = _digest(address, data := source.fetch(address, past_caches=True))
         if found is None and not same_generator:
             continue
         if found is None and address == _FRONT_PAGE:
@@ -91,6 +93,14 @@ def _compare(source: Folder | Site, expected: dict[str, str], record: BuildRecor
         else:
             check.compared += same_generator
     return check
+
+
+def _digest(address: str, data: bytes | None) -> str | None:
+    from ams.site.integrity.digest import digest_of
+
+    if data is None:
+        return None
+    return digest_of(data.decode(errors="replace")) if address.endswith(".html") else sha256(data).hexdigest()
 
 
 def _where(source: Folder | Site, address: str) -> str:

@@ -17,9 +17,9 @@ class _Text(NamedTuple):
 
 def badge(of: Measurement) -> bytes:
     figures = of.standing.figures
-    table = [[each.label, each.registered.count if each.registered else "no score"] for each in figures]
+    table = [[each.label, each.registered.text if each.registered else "no score"] for each in figures]
     if of.present:
-        table = [[*row, each.present.count if each.present else ""] for row, each in zip(table, figures, strict=True)]
+        table = [[*row, each.present.text if each.present else ""] for row, each in zip(table, figures, strict=True)]
         table.insert(0, ["", "as registered", "now"])
     widths = [round(max(map(len, column)) * _CHARACTER) + _PADDING for column in zip(*table, strict=True)]
     room = max(int((sum(widths) - _PADDING) / _CHARACTER), _LEAST_CHARACTERS)

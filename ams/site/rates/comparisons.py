@@ -13,7 +13,6 @@ from ams.scoring.measures import ANYTHING, TITLES
 from ams.site import addresses
 from ams.site.rates.items import meaning_of
 from ams.site.rates.measurement import Count, Measurement
-from ams.site.rates.plots import Row
 from ams.site.rates.scatter import Observed, Scatter, scatter
 from ams.site.rates.scores import ResultView
 from ams.site.view import File
@@ -58,7 +57,9 @@ class Comparison:
     def columns(self) -> dict[str, str]:
         """The name of each measure that some study has -> its heading."""
         figures = [figure for each in self.every for figure in each.standing.figures]
-        named = [(measure.name, each.label) for each in figures for measure in (each.registered, each.present) if measure]
+        named = [
+            (measure.name, each.label) for each in figures for measure in (each.registered, each.present) if measure
+        ]
         labels = dict(sorted(named, key=lambda pair: len(pair[1])))
         order = [name for group in ("detection", "clean-pass", *TITLES) for name in (group, f"{group} {ANYTHING}")]
         return {name: labels[name] for name in order if name in labels} or {"search": TITLES["search"]}
@@ -82,7 +83,10 @@ class Comparison:
             for view in each.shown:
                 result, now = view.result, view is each.present
                 anything = result.measure(f"clean {ANYTHING}")
-                found, flagged = result.measure(self.plotted_mode), anything if anything.rate.n else result.measure("clean")
+                found, flagged = (
+                    result.measure(self.plotted_mode),
+                    anything if anything.rate.n else result.measure("clean"),
+                )
                 style = "baseline" if each.is_baseline else "present" if now else "registered"
                 label = each.protocol.auditor.name + ", now" * now
                 observed.append(Observed(label, style, view.measure_row(found), view.measure_row(flagged)))
@@ -96,7 +100,8 @@ class Comparison:
             scores = [view.score for each in self.scored for view in each.shown if view.score]
             if names := sorted({name for score in scores for name in getattr(score.recall, mode).classes}):
                 tables[TITLES[mode]] = [
-                    ClassRow(name, meaning_of(name), [_of_class(each, mode, name) for each in self.scored]) for name in names
+                    ClassRow(name, meaning_of(name), [_of_class(each, mode, name) for each in self.scored])
+                    for name in names
                 ]
         return tables
 
@@ -118,7 +123,9 @@ class Comparison:
     def page(self) -> File:
         assert self.key, "only studies on a key have a page in common"
         title = f"{self.key.body.name}: auditors compared"
-        return self.site.page(self.address, title, "rates/key.md.j2", comparison=self, pairs=list(self.pairs()), paired=PAIRED)
+        return self.site.page(
+            self.address, title, "rates/key.md.j2", comparison=self, pairs=list(self.pairs()), paired=PAIRED
+        )
 
 
 def _of_class(of: Measurement, mode: str, name: str) -> list[Count]:

@@ -109,7 +109,9 @@ def _rate_rows(of: Measurement, runs: list[RunView]) -> Iterator[Sequence[object
     for run in runs:
         for each in run.executions:
             if each.plot:
-                yield from rows(each.plot, each.entry.index, run.number, "", False, abandoned, False, of.scope, "Attested")
+                yield from rows(
+                    each.plot, each.entry.index, run.number, "", False, abandoned, False, of.scope, "Attested"
+                )
 
 
 def _item_rows(items: Items, result: str) -> Iterator[Sequence[object]]:

@@ -56,7 +56,9 @@ def error_rates_files(of: Measurement, history: str) -> Iterator[File]:
 def _item_pages(of: Measurement, result: ResultView, items: Items, as_csv: Download) -> Iterator[File]:
     pages = in_pages(items.listed, ITEMS_PER_PAGE)
     links = [items.page(number) for number in range(len(pages))]
-    contents = [(title, items.counts[name], items.links[name,]) for name, title in SECTIONS.items() if items.counts[name]]
+    contents = [
+        (title, items.counts[name], items.links[name,]) for name, title in SECTIONS.items() if items.counts[name]
+    ]
     for number, rows in enumerate(pages):
         yield of.site.page(
             links[number],

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.scores import Rate
+from ams.registry.effort import effort_lines
 from ams.scoring.conformance import replay_summary
 from ams.scoring.display import counted
 from ams.site.rates.measurement import Measurement
@@ -37,7 +38,7 @@ def runs_of(of: Measurement) -> list[RunView]:
         executions = [_replay(each, stands=each.index > outdated) for each in study.of_run(run, k.Replay)]
         executions += map(_repairs, study.of_run(run, k.Repaired))
         subject, blindness = f"{auditor.name} {auditor.version}", report.blindness[run.id].phrase
-        runs.append(RunView(number, run, subject, blindness, study.output(run), [], executions))
+        runs.append(RunView(number, run, subject, blindness, study.output(run), effort_lines(study, run), executions))
     return runs
 
 
@@ -60,7 +61,9 @@ def _replay(entry: Entry[k.Replay], *, stands: bool) -> Execution:
 def _repairs(entry: Entry[k.Repaired]) -> Execution:
     body = entry.body
     said = [
-        counted(body.fixes, "fix", "fixes") + f", of which {body.unmeasured:,} could not be measured" * bool(body.unmeasured) + ".",
+        counted(body.fixes, "fix", "fixes")
+        + f", of which {body.unmeasured:,} could not be measured" * bool(body.unmeasured)
+        + ".",
         "They were handed in later, and are not part of the run's output." * (not body.from_run),
         body.locking or "The harness was not locked.",
     ]

@@ -24,7 +24,9 @@ def ratings_of(view: StudyView, grade: Entry[k.Grade]) -> list[Rated]:
     assert plan, "a grade is recorded under a graded protocol"
     reviews = read_reviews(view.site.ledger.read(body.sheet), "its sheet", plan, FIRST)
     return [
-        Rated(each, body.ratings[each.name], _why(reviews[each.name]), body.reports[each.name], reviews[each.name].report)
+        Rated(
+            each, body.ratings[each.name], _why(reviews[each.name]), body.reports[each.name], reviews[each.name].report
+        )
         for each in plan.benchmarks
         if each.name in body.ratings
     ]

@@ -89,10 +89,17 @@ class Items:
         key = run.key(ledger.state.get(body.key, k.Freeze))
         matching = ledger.protocol(ledger.state.get(body.rule, k.Register)).matching
         blind_ids = {} if run.start.body.how == "not-blind" else run.draw.blind_ids
-        by_repeat = [outcomes(key, findings, matching, auditor=result.protocol.auditor.name) for findings in run.findings]
-        rows = (Item(each[0]["item"], blind_ids.get(each[0]["item"], each[0]["item"]), each) for each in zip(*by_repeat, strict=True))
+        by_repeat = [
+            outcomes(key, findings, matching, auditor=result.protocol.auditor.name) for findings in run.findings
+        ]
+        rows = (
+            Item(each[0]["item"], blind_ids.get(each[0]["item"], each[0]["item"]), each)
+            for each in zip(*by_repeat, strict=True)
+        )
         order = list(SECTIONS)
-        self.rows = sorted(rows, key=lambda row: (order.index(row.section), _GROUPS.index(row.group[0]), row.group, row.name))
+        self.rows = sorted(
+            rows, key=lambda row: (order.index(row.section), _GROUPS.index(row.group[0]), row.group, row.name)
+        )
         for place, row in enumerate(self.rows):
             row.place = place
         self.listed = self.rows[:MAX_LISTED_ITEMS]
@@ -112,7 +119,9 @@ class Items:
             for start in (row.section,), row.group, row.group[:1]:
                 if start not in links:
                     listed = row.place < MAX_LISTED_ITEMS
-                    links[start] = f"{self.page(row.place // ITEMS_PER_PAGE)}#row-{row.place}" if listed else self.page(0)
+                    links[start] = (
+                        f"{self.page(row.place // ITEMS_PER_PAGE)}#row-{row.place}" if listed else self.page(0)
+                    )
         return links
 
     def examples(self, section: str, most: int) -> list[Item]:
@@ -131,7 +140,9 @@ class Items:
         frozen = self._run.draw.frozen
         files = frozen.files(item.name)
         stems = {name: PurePosixPath(name).stem for name in files}
-        known = sorted((name for name in files if stems[name] in _ROLES), key=lambda name: list(_ROLES).index(stems[name]))
+        known = sorted(
+            (name for name in files if stems[name] in _ROLES), key=lambda name: list(_ROLES).index(stems[name])
+        )
         if "reward" in stems.values():  # Beside a reward function, grade.py and task.md only serve to replay it.
             known = [name for name in known if stems[name] not in ("grade", "task")]
         for name in (known or sorted(files))[:MAX_FILES_SHOWN]:

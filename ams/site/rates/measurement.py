@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ams.records import kinds as k
 from ams.registry.auditors import plain_name
+from ams.registry.effort import effort_phrase
 from ams.registry.reports import tier
 from ams.scoring.display import k_of_n
 from ams.scoring.measures import Measure
@@ -32,7 +33,13 @@ class Tile(NamedTuple):
 class Measurement:
     def __init__(self, view: StudyView) -> None:
         assert view.protocol, "only a protocol measures an auditor"
-        self.view, self.site, self.name, self.study, self.protocol = view, view.site, view.name, view.study, view.protocol
+        self.view, self.site, self.name, self.study, self.protocol = (
+            view,
+            view.site,
+            view.name,
+            view.study,
+            view.protocol,
+        )
         self.standing = view.report.standing
         self.results = [ResultView(view.site, result) for result in self.standing.results]
         self.registered, self.present = self._shown(self.standing.registered), self._shown(self.standing.present)
@@ -49,7 +56,9 @@ class Measurement:
     def subject(self) -> str:
         """The auditor and its version; and the later version, if the present result is another's."""
         subjects = [each.result.subject for each in self.shown]
-        return ", then ".join(dict.fromkeys(subjects)) or f"{self.protocol.auditor.name} {self.protocol.auditor.version}"
+        return (
+            ", then ".join(dict.fromkeys(subjects)) or f"{self.protocol.auditor.name} {self.protocol.auditor.version}"
+        )
 
     @property
     def is_baseline(self) -> bool:
@@ -67,6 +76,11 @@ class Measurement:
     def method(self) -> str:
         """How its findings were matched, in a few words."""
         return "; now ".join(dict.fromkeys(each.matching for each in self.shown))
+
+    @property
+    def effort(self) -> str:
+        """The time and cost of its first run, for each item."""
+        return effort_phrase(self.study, self.study.first_run) if self.study.first_run else ""
 
     @property
     def no_result(self) -> str:
@@ -89,5 +103,4 @@ class Measurement:
 
     def counts_of(self, name: str) -> list[Count]:
         """One measure, for a column that several studies share."""
-        registered, present = self.standing.registered, self.standing.present
-        return self.counts(registered and registered.measure(name), present and present.measure(name))
+        return self.counts(*self.standing.measure(name))
