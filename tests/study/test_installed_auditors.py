@@ -194,11 +194,11 @@ def test_pinned_packages_under_an_images_python_as_on_a_mac(lab, wheels, image, 
 @pytest.mark.parametrize("tool", ["bandit", "ruff", "semgrep"])
 def test_a_real_scanner_runs_from_a_short_protocol(lab, tool):
     need_sandbox()
-    assert len((SCANNERS / f"{tool}.toml").read_text().splitlines()) <= 20
+    assert len((SCANNERS / f"{tool}-protocol.toml").read_text().splitlines()) <= 20
     shutil.copytree(SCANNERS / "practice", lab.folder / "key")
     rows = ["item,kind,class,path", "a,planted,weakrand,session.py", "b,clean,weakrand,greeting.py"]
     lab.do(keys.freeze, write(lab.folder / "key/key.csv", "\n".join(rows)), "owasp-python")
-    lab.do(rules.register, SCANNERS / f"{tool}.toml"), lab.run(tool)
+    lab.do(rules.register, SCANNERS / f"{tool}-protocol.toml"), lab.run(tool)
     score = lab.score(tool)
     assert (score.recall.search.overall.k, score.false_alarms.clean.k, score.false_alarms.clean.n) == (1, 0, 1)
 
@@ -210,7 +210,7 @@ def test_bandit_on_owasp_python_gives_the_known_counts(lab, shared):
     need_sandbox()
     shutil.copytree(Path(checkout, "testcode"), lab.folder / "key/testcode")
     lab.do(keys.freeze, write(lab.folder / "key/key.csv", (known / "key.csv").read_bytes()), "owasp-python")
-    lab.do(rules.register, SCANNERS / "bandit.toml"), lab.run("bandit")
+    lab.do(rules.register, SCANNERS / "bandit-protocol.toml"), lab.run("bandit")
     score, expected = lab.score("bandit"), json.loads((known / "expected.json").read_text())["bandit-1.8.6.sarif"]
     assert {name: [rate.k, rate.n] for name, rate in score.recall.search.classes.items()} == expected["classes"]
     assert [score.false_alarms.clean.k, score.false_alarms.clean.n] == expected["clean"]
