@@ -12,8 +12,6 @@ from ams.formats.disk import read_file
 from ams.formats.text import as_utf8
 from ams.records import kinds as k
 from ams.records.entry import Entry
-from ams.registry.discussion import Discussion as Discussion
-from ams.registry.discussion import Thread as Thread
 from ams.registry.home import file_hash
 from ams.registry.ledger import WholeLedger
 from ams.registry.registry import Registry, read_whole

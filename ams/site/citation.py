@@ -87,4 +87,6 @@ class Citation:
             ("abstract", self.cover.abstract),
             ("public_url", self.url),
         ]
-        return Markup("".join(f'<meta name="citation_{name}" content="{as_typed(of)}">' for name, of in pairs if of))
+        tags = "".join(f'<meta name="citation_{name}" content="{as_typed(of)}">' for name, of in pairs if of)
+        # They reach the theme through YAML, which cannot read JSON's spelling of the rarer characters.
+        return Markup(tags.encode("ascii", "xmlcharrefreplace").decode())

@@ -17,12 +17,12 @@ from ams.registry.proof_archives import first_pair, proof_archive
 from ams.site import addresses
 from ams.site.citation import Citation
 from ams.site.documents import Change, DocumentView
+from ams.site.findings.pages import tallies
 from ams.site.studies import StudyView
 from ams.site.timeline import timeline
 from ams.site.view import File
 
 MAX_PROOF_BYTES = 50 << 20
-OUTCOMES = ("confirmed", "falsified", "unobserved")
 
 
 class Approval(NamedTuple):
@@ -73,7 +73,7 @@ class PlanPage:
         self.proof = addresses.of_study(view.name, f"{view.name}-proof.zip".replace(".md", "-md"))
         self.bibtex = addresses.of_study(view.name, f"{view.name}.bib".replace(".md", "-md"))
         self.has_authors = any(version.approvals for version in self.versions)
-        self.tallies = [(outcome, view.tally(outcome), len(view.predictions)) for outcome in OUTCOMES]
+        self.tallies = tallies([view])
 
     def _version(self, number: int, entry: Entry[k.Register], document: Document | None) -> Version:
         name, sealed = self._view.name, entry.body.form == "sealed"

@@ -1,10 +1,12 @@
 """Commenting and co-signing in headless Chromium, with nothing installed."""
 
 import json
+import os
 import secrets
 from datetime import UTC, datetime
 from functools import partial
 from importlib.resources import files
+from pathlib import Path
 from urllib.parse import parse_qs, unquote, urlsplit
 
 import pytest
@@ -36,6 +38,11 @@ def saved(tab, folder, control):
         control.click()
     started.value.save_as(path := folder / started.value.suggested_filename)
     return path
+
+
+def checked(tab):
+    tab.get_by_role("button", name="Verify this page").click()
+    return tab.locator(".ams-check[data-state], .ams-check [data-state]").first.get_attribute("data-state")
 
 
 def test_a_reader_signs_in_a_click_and_withdraws_from_the_command_line(visit, lab, built, tmp_path):  # noqa: F811
@@ -99,6 +106,10 @@ def test_an_identity_from_ams_approves_replies_and_withdraws(visit, lab, built, 
         statements.append(saved(tab, tmp_path, card.get_by_role("button", name="Sign the comment")))
         card.get_by_role("button", name="Withdraw", exact=True).click()
         statements.append(saved(tab, tmp_path, card.get_by_role("button", name="Sign the withdrawal")))
+        assert checked(tab) == "good"
+        if axe := os.environ.get("AMS_AXE"):
+            tab.evaluate(Path(axe).read_text())
+            assert tab.evaluate("axe.run('.ams-page', {resultTypes: ['violations']})")["violations"] == []
     ams("accept", *statements)
     discussion = Discussion(lab.verify().ledger)
     (thread,), (signed,) = discussion.on[lab.study().rule.id], discussion.cosigners(lab.study().rule.id).standing
@@ -157,7 +168,7 @@ def test_the_browser_and_python_sign_the_same_bytes(both, name, organisation, te
 
 def test_hostile_markdown_file_names_and_authors_run_nothing_and_fetch_nothing(visit, lab, built, tmp_path):  # noqa: F811
     ams, text = partial(command, "-C", lab.root), "\n\n".join(HOSTILE_MARKDOWN).replace("```\n\n", "")
-    folder, name = write(tmp_path / "s/plan.md", text).parent, '"><img src=x onerror=alert(1)>{{7*7}}'
+    folder, name = write(tmp_path / "s/plan.md", text).parent, '"><img src=x onerror=alert(1)>{{7*7}} 𠮷'
     write(folder / "fig.png", PICTURE), write(folder / f"{name}.md", text + name)
     write(folder / "page.svg", "<svg xmlns='http://www.w3.org/2000/svg' onload='alert(1)'/>")
     ams("register", folder, "--title", SYNTAX, "--abstract", SYNTAX, "--author", f"{name}; {SYNTAX}")
@@ -177,3 +188,5 @@ def test_hostile_markdown_file_names_and_authors_run_nothing_and_fetch_nothing(v
         assert tab.locator("[onerror], [onclick], [onload], iframe, .ams-prose :is(script, style, svg)").count() == 0
         assert all(address.startswith(("assets/", "generated/", "ledger/", "search", "sitemap")) for address in asked)
         assert not any(address.endswith(("/x", "a.png")) for address in asked)
+        assert checked(tab) == "good"
+    command("verify", lab.root / "site")
