@@ -26,6 +26,7 @@ _ATTRIBUTES = {
     "ol": {"start"},
     "div": {"class", "tabindex"},
     "pre": {"tabindex"},
+    "table": {"class"},
     "td": {"class"},
     "th": {"class"},
 }
@@ -122,7 +123,7 @@ _RULES: dict[str, Callable[["Token", dict[str, Any]], str]] = {
     "definition": lambda token, env: "<p>[{}]: {} {}</p>".format(
         *(escape(unquote(token.meta[part])) for part in ("label", "url", "title"))
     ),
-    "table_open": lambda token, env: '<div class="ams-scroll" tabindex="0"><table>',
+    "table_open": lambda token, env: '<div class="ams-scroll" tabindex="0"><table class="ams-table">',
     "table_close": lambda token, env: "</table></div>",
     "th_open": _cell,
     "td_open": _cell,

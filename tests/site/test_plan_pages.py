@@ -44,8 +44,8 @@ HOSTILE_MARKDOWN = [
 ]
 FILES = {"fig.png": Target("../ledger/files/ab/cd", "s-fig.png", True), "page.svg": Target("../b", "s.txt", False)}
 ALLOWED = re.compile(
-    r"(a( download)?( href rel)?|img alt src|div class tabindex|pre tabindex|t[hd] class|ol start|h[3-6]"
-    r"|blockquote|br|code|div|em|hr|li|ol|p|s|span|strong|table|tbody|thead|tr|ul)"
+    r"(a( download)?( href rel)?|img alt src|div class tabindex|pre tabindex|(table|t[hd]) class|ol start|h[3-6]"
+    r"|blockquote|br|code|div|em|hr|li|ol|p|s|span|strong|tbody|thead|tr|ul)"
 )
 
 
