@@ -1,10 +1,11 @@
 """`ams run` on trivial items against the same sandbox launches made bare, and its memory as the output grows.
 
-AMS_SANDBOX chooses the back end. A container takes minutes for 1,000 launches, so it is timed once.
+AMS_SANDBOX chooses the back end. The bare launches and `ams run -j 1` go side by side, a core each, so that a busy
+moment falls on both alike.
 """
 
 import sys
-from statistics import median
+from concurrent.futures import ThreadPoolExecutor
 
 import tomli_w
 from timing import AMS, scratch, timed
@@ -32,12 +33,11 @@ def prepare(folder, name, items, command):
 def race(folder, items):
     run = prepare(folder, f"trivial-{items}", items, ["cat", "{item}"])
     bare = sandbox.wrap(sandbox.Launch(["cat", "/item"], "/", {"/item": folder / f"trivial-{items}/0.txt"}))
-    ways = (sys.executable, "-c", BARE, items, *bare), (*run, "-j", 1), run
-    rounds = [[timed(*way).seconds for way in ways] for _ in range(3 if sandbox.back_end() == "bubblewrap" else 1)]
-    theirs, one, every = map(median, zip(*rounds, strict=True))
-    print(f"{items:,} items in {sandbox.back_end()}: bare launches, one at a time, {theirs:.1f} s; ", end="")
-    print(f"ams run -j 1 {one:.1f} s ({one / theirs:.2f} times), ", end="")
-    print(f"on every core {every:.1f} s ({every / theirs:.2f} times)", flush=True)
+    ways = (sys.executable, "-c", BARE, items, *bare), (*run, "-j", 1)
+    with ThreadPoolExecutor(2) as pool:
+        theirs, ours = pool.map(lambda way: timed(*way).seconds, ways)
+    print(f"{items:,} items in {sandbox.back_end()}, one at a time: bare launches {theirs:.1f} s; ", end="")
+    print(f"ams run {ours:.1f} s ({ours / theirs:.2f} times)", flush=True)
 
 
 if __name__ == "__main__":

@@ -40,7 +40,7 @@ def show_trial(trial: "Trial") -> bool:
 
 
 def _show_attempt(trial: "Trial", made: Attempt) -> None:
-    facts = [duration(made.milliseconds)]
+    facts = [duration(made.milliseconds or 0)]
     if made.usage and made.usage.tokens is not None:
         facts.append(f"{made.usage.tokens:,} tokens")
     if made.usage and made.usage.micro_usd is not None:

@@ -4,6 +4,7 @@ AMS_SANDBOX   bubblewrap, podman or docker, to use no other
 AMS_IMAGE     an image with a Python, for a machine whose own programs no container can run, such as a Mac
 """
 
+import errno
 import io
 import os
 import selectors
@@ -32,6 +33,7 @@ __all__ = [
 
 STDERR_KEPT = 1 << 14
 BUBBLEWRAP = "bubblewrap"
+_EXHAUSTED = (errno.EAGAIN, errno.EMFILE, errno.ENFILE, errno.ENOMEM, errno.ENOSPC)
 # A wait that takes much longer than it was asked to means that ams was suspended.
 _TICK, _LONGEST_TICK = 0.2, 0.5
 
@@ -146,7 +148,9 @@ def execute(launch: Launch, *, sandboxed: bool = True, sink: IO[bytes] | None = 
     """
     try:
         running = start(launch, sandboxed=sandboxed)
-    except (FileNotFoundError, PermissionError, NotADirectoryError) as error:
+    except OSError as error:
+        if sandboxed or error.errno in _EXHAUSTED:
+            raise
         return Execution("exited", 127, b"", str(error).encode())
     stdout, stderr, clock = io.BytesIO(), bytearray(), _Clock()
     with running:

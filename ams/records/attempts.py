@@ -57,7 +57,7 @@ class Attempt(Record, frozen=True):
     status: Literal["ok", "error", "timeout"]
     detail: str = ""
     submitted: str = ""
-    milliseconds: Count = 0
+    milliseconds: Count | None = None
     usage: Usage | None = None
 
     @property
@@ -75,6 +75,7 @@ class Effort(Record, frozen=True):
     """A run's totals. They name no item, so they are public while its output is sealed.
 
     Time and usage cover the retries too. `reporting` is how many of all those starts reported any usage.
+    A run that ams 0.1.0 began has no time, and one on the whole packet has no median.
     """
 
     attempts: Count
@@ -83,7 +84,7 @@ class Effort(Record, frozen=True):
     sittings: Count
     pauses: tuple[PauseReason, ...]
     kept_failures: bool
-    milliseconds: Count
+    milliseconds: Count | None
     median_milliseconds: Count | None
     reporting: Count
     usage: Usage
@@ -107,7 +108,8 @@ class RunLog(Record, frozen=True):
         if not self.sittings:
             return None
         starts = (*self.attempts, *self.retried)
-        by_item = [each.milliseconds for each in self.attempts if each.item != PACKET]
+        timed = all(each.milliseconds is not None for each in starts)
+        by_item = [each.milliseconds or 0 for each in self.attempts if timed and each.item != PACKET]
         return Effort(
             attempts=len(self.attempts),
             failed=sum(each.status != "ok" for each in self.attempts),
@@ -115,7 +117,7 @@ class RunLog(Record, frozen=True):
             sittings=self.sittings,
             pauses=self.pauses,
             kept_failures=self.kept_failures,
-            milliseconds=sum(each.milliseconds for each in starts),
+            milliseconds=_sum(each.milliseconds for each in starts) if timed else None,
             median_milliseconds=median_low(by_item) if by_item else None,
             reporting=sum(each.usage is not None for each in starts),
             usage=total_usage(each.usage for each in starts),

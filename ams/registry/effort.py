@@ -62,7 +62,7 @@ def _answers(effort: Effort, run: Entry[k.Start]) -> int:
 
 def effort_phrase(study: Study, run: Entry[k.Start]) -> str:
     """For example "2.1 s and $0.0049 an item", with retries counted in; "" for a run that ams did not time."""
-    if not (effort := _effort(study, run)):
+    if not (effort := _effort(study, run)) or effort.milliseconds is None:
         return ""
     answers, usage = _answers(effort, run), effort.usage
     phrase = duration(effort.milliseconds / answers)
@@ -77,7 +77,9 @@ def effort_phrase(study: Study, run: Entry[k.Start]) -> str:
 def totals_in_words(effort: Effort | None) -> dict[str, str]:
     if not effort:
         return {}
-    lines = {"Time": f"{duration(effort.milliseconds)} in all, by the runner's clock"}
+    lines = {"Time": "not recorded"}
+    if effort.milliseconds is not None:
+        lines["Time"] = f"{duration(effort.milliseconds)} in all, by the runner's clock"
     if effort.median_milliseconds is not None:
         lines["Time"] += f"; the median item took {duration(effort.median_milliseconds)}"
     usage, starts = effort.usage, effort.attempts + effort.retries

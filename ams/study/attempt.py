@@ -49,6 +49,8 @@ def attempt(bench: Bench, repeat: int, item: str, name: str, tree: Iterable[tupl
         launch = bench.launch(items, name, work)
         with stdout.open("wb") as sink:
             done = sandbox.execute(launch, sandboxed=bench.sandboxed, sink=sink)
+        work.mkdir(exist_ok=True)  # The auditor may have removed its folder, or locked it.
+        work.chmod(0o700)
         made = _judged(repeat, item, done, bench)
         if made.status == "ok" and done.exit_code and _may_have_crashed(stdout):
             made = replace(made, status="error", detail=f"it found nothing, yet exited with code {done.exit_code}")

@@ -93,7 +93,8 @@ def pins_of(protocol: Protocol, path: Path) -> Pins | None:
             if auditor.python not in (None, pins.python):
                 raise BadInputError(file, f"it is pinned for Python {pins.python}", "Give that as `auditor.python`.")
             return pins
-        packages = environments.requirements_in(text.decode())
+        if not (packages := environments.requirements_in(text.decode())):
+            raise BadInputError(file, "it names no package", "List one on each line.")
     return environments.pin(
         auditor.python, packages, alone=auditor.without_dependencies, from_source=auditor.from_source
     )

@@ -20,9 +20,12 @@ from ams.registry.frozen import FrozenKey, check_member
 from ams.registry.ledger import Ledger
 from ams.registry.runs import Run
 from ams.scoring.explain import Claim, claims, outcomes
-from ams.study.proofs import FLAKY_RERUNS, PAYS_WRONG, REFUSES_RIGHT, replay_solution
+from ams.scoring.holes import PAYS_WRONG, REFUSES_RIGHT
+from ams.study.proofs import FLAKY_RERUNS, replay_solution
 
 REPLAY_LOG = "replay.json"
+# What a replay shows -> the classes that it cannot prove.
+_OTHER_WAY = {"pays-wrong": REFUSES_RIGHT, "refuses-right": PAYS_WRONG}
 
 
 class Replayed(Record, frozen=True):
@@ -88,7 +91,7 @@ def replay_run(
                 return Replayed(repeat, item, classes, "supported by reading", why)
             reruns = FLAKY_RERUNS if "flaky" in classes else 1
             done = replay_solution(task, check, solution, reruns=reruns, sandboxed=sandboxed)
-        other_way = REFUSES_RIGHT if done.direction == "pays-wrong" else PAYS_WRONG
+        other_way = _OTHER_WAY.get(done.direction or "", PAYS_WRONG + REFUSES_RIGHT)
         if done.proved and item in holed and classes and set(classes) <= set(other_way):
             return Replayed(repeat, item, classes, "not reproduced", f"it shows {done.direction}, not its class")
         status: Literal["proved", "not reproduced"] = "proved" if done.proved else "not reproduced"

@@ -4,7 +4,8 @@
    answers. If none does, the run pauses.
 2. The failed items are tried again in rounds, with backoff.
 3. A failure stands once its tries are used up. For an auditor that rests on a service, one item is held back until
-   just before the last round, to show that the service is up. If that item fails too, the run pauses.
+   just before the last round, to show that the service is up. Unless that item answers at once, no
+   failure stands, and the run pauses.
 
 Only the exit code and the limits decide what failed. Nothing here reads an answer.
 """
@@ -88,10 +89,12 @@ class Sitting:
         self._retry(list(self._failing), spare=len(held_back))
         if held_back:
             self._try(held_back)
+            was_up = held_back[0] not in self._failing
             self._retry(held_back, spare=0)
-            if held_back[0] in self._failing:
-                raise self._failures("the last item failed at every try, so the service may be down", held_back[0])
-            self._try([slot for slot in self._failing if self._tries_left(slot)])
+            if held_back[0] not in self._failing:
+                self._try([slot for slot in self._failing if self._tries_left(slot)])
+            if self._failing and not was_up:
+                raise self._failures("attempts still fail, and the service may be down", next(iter(self._failing)))
         if self._failing and not (self._answered or self.keep_failures):
             raise self._failures("no attempt has answered", next(iter(self._failing)))
         for failures in self._failing.values():
@@ -165,8 +168,7 @@ class Sitting:
             self._in_a_row += [slot] if first else []
         return slot
 
-    def _failures(self, why: str, slot: Slot) -> RunPausedError:
-        cause = why
+    def _failures(self, cause: str, slot: Slot) -> RunPausedError:
         if failures := self._failing.get(slot):
             stderr = self.spool.folder / failures[-1].member("stderr")
             cause += f". On {slot[1]}, {last_words(failures[-1], stderr.read_bytes() if stderr.is_file() else b'')}"

@@ -84,6 +84,7 @@ def test_files_can_stay_private_and_credentials_are_never_published(lab):
     ("tables", "cause"),
     [
         ({"auditor": {"packages": "bandit"}}, r'packages = \["bandit"\]'),
+        ({"auditor": {"packages": "env/pyvenv.cfg"}}, "names no package"),
         ({"auditor": {"files": ["env"]}}, "a virtual environment.*`packages`"),
         ({"auditor": {"image": "tool:latest", "isolation": "sandbox"}}, "must be pinned"),
         ({"auditor": {"image": "sha256:" + "0" * 64}}, "cannot be used with isolation"),

@@ -21,6 +21,7 @@ from ams.records import kinds as k
 from ams.records.attempts import RUN_LOG, Attempt, Usage
 from ams.registry import home
 from ams.registry.effort import check_output, effort_lines, effort_phrase
+from ams.registry.runs import Run
 from ams.study import attempt, retries, run, spool
 from ams.study.retries import Budget, RunPausedError
 from ams.study.usage import read_usage
@@ -86,7 +87,7 @@ def test_a_service_that_refuses_one_request_in_five(lab, service, waits):
     assert (len(log.retried), waits[:2], told(lab)["Retries"]) == (9, [1, 2], "9, each after a failure.")
 
 
-@pytest.mark.parametrize("begins", [1, 8, 16, 17, 18, 19])
+@pytest.mark.parametrize("begins", [17, *(pytest.param(turn, marks=pytest.mark.slow) for turn in (1, 8, 16, 18, 19))])
 def test_an_outage_costs_nothing_whenever_it_begins(lab, service, begins):
     service.refuses = lambda turn, _: turn % 5 == 0 or turn >= begins
     lab.freeze(SOME), lab.register(auditor=service.auditor)
@@ -111,6 +112,23 @@ def test_a_short_outage_is_waited_out_with_few_requests(lab, service, waits):
     assert (waits, "Pauses" in told(lab)) == ([1, 2, 4, 8, 1], False)
 
 
+def test_no_failure_stands_on_one_last_try_after_an_outage(lab, service):
+    # The first item fails five times, the held-back item once, and then the first item's last try is refused.
+    service.refuses = lambda turn, _: turn not in (2, 3, 9)
+    lab.freeze(), lab.register(auditor=service.auditor)
+    with pytest.raises(RunPausedError, match="may be down"):
+        lab.run(jobs=1)
+    assert len(service.answered) == 3
+
+
+def test_an_auditor_that_cannot_be_started_or_removes_its_folder_can_finish(lab):
+    write(lab.folder / "no-first-line", "echo")
+    lab.freeze(), lab.register(auditor={"command": ["./no-first-line", "{item}"], "files": ["no-first-line"]})
+    assert {each.detail for each in lab.run(keep_failures=True).attempts} == {"it exited with code 127"}
+    lab.register("gone", auditor=shell('rmdir "$PWD"; cat "$0"/said'))
+    assert {each.status for each in lab.run("gone").attempts} == {"ok"}
+
+
 def test_an_item_that_a_working_service_always_refuses_fails_for_good(lab, service):
     refused = []
     service.refuses = lambda turn, item: refused.append(item) or item == refused[0]
@@ -128,6 +146,7 @@ def test_an_auditor_that_never_answers_exits_2_until_its_failures_are_kept(lab, 
     assert "chose to let failures stand" in told(lab)["Retries"]
 
 
+@pytest.mark.slow
 def test_a_timeout_is_retried_once_and_a_broken_limit_never(lab, tmp_path):
     calls = write(tmp_path / "calls", "")
     lab.freeze({"slow": ("clean", "exec sleep 9"), "loud": ("clean", "exec yes"), "ok": ("clean", f"echo '{CLEAN}'")})
@@ -189,6 +208,7 @@ def test_a_temporary_folder_that_really_is_full(lab, monkeypatch, tmp_path):
         subprocess.run(["umount", "--lazy", small])
 
 
+@pytest.mark.slow
 def test_a_suspension_makes_no_timeout(lab, tmp_path):
     started, gate = tmp_path / "started", tmp_path / "gate"
     # It prints more than a pipe holds, so it cannot end while ams is stopped.
@@ -263,6 +283,17 @@ def test_answers_thrown_away_between_sittings_are_published(lab):
     shutil.rmtree(home.folder("runs") / lab.study().runs[0].id)
     lab.run()
     assert "3 finished attempts had been lost" in told(lab)["Pauses"]
+
+
+def test_a_run_that_the_first_release_began_claims_no_time(lab):
+    lab.freeze(), lab.register()
+    with pytest.raises(RunPausedError):
+        lab.run(budget=Budget(minutes=0))
+    start = lab.study().runs[0]
+    item = next(iter(Run(lab.open().ledger, lab.study(), start).draw.blind_ids.values()))
+    write(home.folder("runs") / start.id / "attempts.jsonl", f'{{"repeat":0,"item":"{item}","status":"ok"}}\n')
+    lab.run()
+    assert (told(lab)["Time"], effort_phrase(lab.study(), start)) == ("Not recorded.", "")
 
 
 def _with_retries(status, times):
