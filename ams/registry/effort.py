@@ -104,13 +104,17 @@ def effort_lines(study: Study, run: Entry[k.Start]) -> list[tuple[str, str]]:
     return [(label, f"{words[0].upper()}{words[1:]}.") for label, words in lines.items() if words]
 
 
+def _times(number: int) -> str:
+    return "once" if number == 1 else f"{number:,} times"
+
+
 def _pauses(study: Study, run: Entry[k.Start], effort: Effort | None) -> str:
     """The ledger and the output each count them, since a full disk or an unsent statement can hide one from either."""
     pauses, resumes = study.of_run(run, k.Pause), study.of_run(run, k.Resume)
     reasons = Counter(each.body.reason for each in pauses) | Counter(effort.pauses if effort else ())
     resumed = max(len(resumes) - (run.body.how == "packet"), effort.sittings - 1 if effort else 0)
-    said = [f"paused {counted(times, 'time')} because {PAUSES[reason]}" for reason, times in reasons.items()]
-    said += [f"resumed {counted(resumed, 'time')}"] if resumed else []
+    said = [f"paused {_times(times)} because {PAUSES[reason]}" for reason, times in reasons.items()]
+    said += [f"resumed {_times(resumed)}"] if resumed else []
     if lost := repeated_attempts(study, run):
         said.append(f"{counted(lost, 'finished attempt')} had been lost by then, and so had a second chance")
     return "; ".join(said)

@@ -19,6 +19,7 @@ from time import sleep
 from ams.errors import AmsError, UnavailableError
 from ams.records.attempts import Attempt, PauseReason, Slot, Usage
 from ams.records.protocol import Protocol
+from ams.registry.effort import dollars
 from ams.scoring.display import counted
 from ams.study.attempt import Outcome, last_words
 from ams.study.spool import Spool
@@ -48,7 +49,7 @@ class Budget:
             if limit is not None and used is None and answered:
                 return f"the auditor reports no {what} in {USAGE_FILE}, so its budget cannot be kept"
         if self.usd is not None and (usage.micro_usd or 0) >= round(self.usd * 1e6):
-            return f"it has cost ${(usage.micro_usd or 0) / 1e6:,.2f}, and its budget is ${self.usd:,.2f}"
+            return f"it has cost {dollars(usage.micro_usd or 0)}, and its budget is {dollars(self.usd * 1e6)}"
         if self.tokens is not None and (usage.tokens or 0) >= self.tokens:
             return f"it has used {usage.tokens or 0:,} tokens, and its budget is {self.tokens:,}"
         if self.minutes is not None and seconds >= 60 * self.minutes:

@@ -95,7 +95,7 @@ def test_an_outage_costs_nothing_whenever_it_begins(lab, service, begins):
         with pytest.raises(RunPausedError, match=r"exited with code 22: curl.*429.*--keep-failures"):
             lab.run()
     assert not lab.study().all(k.Output)
-    assert told(lab) == {"Pauses": "Paused 2 times because the auditor kept failing; resumed 1 time."}
+    assert told(lab) == {"Pauses": "Paused 2 times because the auditor kept failing; resumed once."}
     service.refuses = lambda turn, _: turn % 5 == 0
     lab.run()
     assert is_perfect(lab)
