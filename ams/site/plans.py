@@ -18,6 +18,7 @@ from ams.site import addresses
 from ams.site.citation import Citation
 from ams.site.documents import Change, DocumentView
 from ams.site.findings.pages import tallies
+from ams.site.rates.downloads import Download
 from ams.site.studies import StudyView
 from ams.site.timeline import timeline
 from ams.site.view import File
@@ -70,10 +71,14 @@ class PlanPage:
         self.results = [self._result(number, entry) for number, entry in enumerate(study.all(k.Result), 1)]
         url = self._site.url and self._site.url + addresses.preregistration(view.name)
         self.citation = Citation(view.plan.cover, study.rule, len(self.versions), self._site.title, url)
-        self.proof = addresses.of_study(view.name, f"{view.name}-proof.zip".replace(".md", "-md"))
-        self.bibtex = addresses.of_study(view.name, f"{view.name}.bib".replace(".md", "-md"))
+        proof = proof_archive(self._site.verified, *first_pair(study), room=MAX_PROOF_BYTES)
+        self.proof = self._download("proof.zip", proof)
+        self.bibtex = self._download("citation.bib", self.citation.bibtex.encode())
         self.has_authors = any(version.approvals for version in self.versions)
         self.tallies = tallies([view])
+
+    def _download(self, name: str, data: bytes) -> Download:
+        return Download(addresses.of_study(self._view.name, name), f"{self._view.name}-{name}", data)
 
     def _version(self, number: int, entry: Entry[k.Register], document: Document | None) -> Version:
         name, sealed = self._view.name, entry.body.form == "sealed"
@@ -111,8 +116,7 @@ class PlanPage:
         return ResultView(entry, under.number, shown)
 
     def downloads(self) -> Iterator[File]:
-        yield self.bibtex, self.citation.bibtex.encode()
-        yield self.proof, proof_archive(self._site.verified, *first_pair(self._view.study), room=MAX_PROOF_BYTES)
+        yield from ((each.address, each.data) for each in (self.bibtex, self.proof))
         unsealed = (file for version in self.versions if version.document for file in version.document.own_files())
         yield from dict(unsealed).items()
 

@@ -239,6 +239,14 @@ def test_an_entry_with_fields_that_do_not_fit_is_not_read(fields):
         msgspec.convert(body | fields, k.Register)
 
 
+def test_a_plan_that_the_first_release_sealed_has_no_cover_and_still_opens(lab, folder, tmp_path):
+    lab.record(k.Register("s", "A hunch", "sealed", home.seal([("document/hunch.md", b"It will rain.")])))
+    at(lab)("amend", "s", write(tmp_path / "hunch.md", "It will snow."), "--reason", "Colder.")
+    at(lab)("reveal", "s", "--to", review := tmp_path / "review.zip")
+    assert members_of(review)["plan-1/hunch.md"] == b"It will rain." and len(judge_proof(review, Trust())[2]) == 2
+    assert document_of(lab.open().ledger, lab.study().rule).cover.title == "A hunch"
+
+
 def members_of(path):
     with zipfile.ZipFile(path) as archive:
         return {name: archive.read(name) for name in archive.namelist()}

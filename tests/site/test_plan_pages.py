@@ -122,8 +122,16 @@ def test_from_an_empty_folder_to_a_cited_page_in_three_commands(tmp_path):
         "First Author",
         "Second Author",
     ]
-    assert "author = {First Author and Second Author}" in (study / "sleep.bib").read_text()
-    assert judge_proof(study / "sleep-proof.zip", Trust())[2] == ["plan-1/ holds every file of entry 1, unchanged."]
+    assert "author = {First Author and Second Author}" in (study / "citation.bib").read_text()
+    assert judge_proof(study / "proof.zip", Trust())[2] == ["plan-1/ holds every file of entry 1, unchanged."]
+
+
+def test_every_kind_of_study_has_a_proof_that_checks(site):
+    proofs = sorted(site.glob("generated/studies/*/proof.zip"))
+    assert len(proofs) == len(list(site.glob("generated/studies/*/preregistration"))) > 5
+    for proof in proofs:
+        (_, plan, result), claims, _ = judge_proof(proof, Trust())
+        assert plan.body.study == proof.parent.name.replace("~", ".") and claims.in_order.holds == bool(result)
 
 
 def test_versions_signers_results_and_sealed_plans(lab, built, tmp_path, monkeypatch):
