@@ -14,7 +14,7 @@ from ams.cli.output import next_step, one_line, say, say_table
 
 # Commands whose first step is all that they make public. Those that list files in a way of their own are not here.
 RECORDING = {
-    *("abandon", "accept", "close", "comment", "correct", "cosign", "freeze", "grade", "grant", "observe"),
+    *("abandon", "accept", "close", "comment", "correct", "cosign", "freeze", "grade", "grant"),
     *("remove", "revoke", "standard", "submit", "withdraw"),
 }
 

@@ -1,6 +1,7 @@
 """Keep secret files that lie in a work tree out of git, and so out of `git add -A`."""
 
 import os
+import posixpath
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -22,24 +23,25 @@ def keep_out(root: Path, paths: Iterable[Path], warn: Callable[[str], None]) -> 
         if inside := [path for path in secrets if path.is_relative_to(folder)]:
             raise BadInputError(inside[0], f"it is secret, and everything in {name}/ is published", _MOVE)
     for number, top in enumerate(_work_trees(root)):
-        if not (names := [path.relative_to(top).as_posix() for path in secrets if path.is_relative_to(top)]):
-            continue
-        repository = Repository(top)
-        if committed := _first_within(repository.files_ever_added(), names):
-            if number == 0:
-                remedy = (
-                    f"Take it out of git and its history. {_MOVE} If it was ever pushed, it is public already, and no "
-                    "run on it is blind."
-                )
-                raise BadInputError(top / committed, "it is secret, and the registry's git repository holds it", remedy)
-            warn(f"{committed} is in the git repository {top}: whoever can read that can read it.")
-        _exclude(top, names)
-        if exposed := _first_within(repository.untracked_files(), names) or repository.first_not_ignored(names[:2]):
-            if not committed:
-                raise BadInputError(top / exposed, "it is secret, and a .gitignore makes git take it", _MOVE)
-        elif not committed:
-            warn(f"{names[0]} is secret, and inside the git repository {top}. Git now ignores it in this clone.")
+        if names := [path.relative_to(top).as_posix() for path in secrets if path.is_relative_to(top)]:
+            warn(_keep_out_of(Repository(top), names, carries_ledger=number == 0))
         secrets = [path for path in secrets if not path.is_relative_to(top)]
+
+
+def _keep_out_of(repository: Repository, names: list[str], *, carries_ledger: bool) -> str:
+    """Returns what to tell the user. A repository around the registry's own may be private, and may hold secrets."""
+    top, under = repository.root, posixpath.commonpath(names)
+    committed = _first_within(repository.files_ever_added(under), names)
+    if committed and carries_ledger:
+        remedy = f"Take it out of git and its history. {_MOVE} If it was ever pushed, it is public already."
+        raise BadInputError(top / committed, "it is secret, and the registry's git repository holds it", remedy)
+    _exclude(top, names)
+    if committed:
+        return f"{committed} is in the git repository {top}: whoever can read that can read it."
+    unwritten = (name for name in names if not (top / name).exists() and not repository.ignores(name))
+    if exposed := _first_within(repository.untracked_files(under), names) or next(unwritten, None):
+        raise BadInputError(top / exposed, "it is secret, and a .gitignore makes git take it", _MOVE)
+    return f"{names[0]} is secret, and inside the git repository {top}. Git now ignores it in this clone."
 
 
 def kept_out(root: Path) -> set[Path]:

@@ -101,17 +101,17 @@ class Repository:
     def names(self, command: str, *words: str) -> list[str]:
         return [name for name in self.run(command, "-z", *words).split("\0") if name]
 
-    def files_ever_added(self) -> list[str]:
+    def files_ever_added(self, under: str) -> list[str]:
         """Those that are staged, or in a commit of any branch."""
-        outside = ("--", ".", ":(exclude)ledger")
-        history = self.names("log", "--branches", "--remotes", "--format=", "--name-only", "--no-renames", *outside)
-        return [*self.names("ls-files", *outside), *history]
+        paths = ("--", f":(literal){under or '.'}", ":(exclude)ledger")
+        history = self.names("log", "--branches", "--remotes", "--format=", "--name-only", "--no-renames", *paths)
+        return [*self.names("ls-files", *paths), *history]
 
-    def untracked_files(self) -> list[str]:
-        return self.names("ls-files", "--others", "--exclude-standard")
+    def untracked_files(self, under: str) -> list[str]:
+        return self.names("ls-files", "--others", "--exclude-standard", "--", f":(literal){under or '.'}")
 
-    def first_not_ignored(self, names: Iterable[str]) -> str | None:
-        return next((name for name in names if self.ask("check-ignore", "-q", "--", f"./{name}") is None), None)
+    def ignores(self, name: str) -> bool:
+        return self.ask("check-ignore", "--quiet", "--", f"./{name}") is not None
 
     def read(self, revision: str, path: str) -> bytes | None:
         status, output, _ = self._execute(("cat-file", "blob", f"{revision}:{path}"))
