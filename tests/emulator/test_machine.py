@@ -188,3 +188,9 @@ def test_the_sandbox_uses_the_cache_that_it_cannot_write():
     python(CACHE_HITS, NUMBA_CACHE_DIR="")
     execution = sandbox.execute(sandbox.Launch(["python", "-c", CACHE_HITS], "/tmp", timeout=120))
     assert execution.stdout == b"1\n", execution.stderr
+
+
+@pytest.mark.parametrize(("test", "skips"), [("skp", True), ("sknp", False)])
+def test_a_key_test_reads_the_low_four_bits(test, skips):
+    machine = Machine(program(f"ld v1, 0x1A / {test} v1 / ld v2, k"), keys={0: [10]})
+    assert (machine.advance().registers.state != "waiting_for_key") == skips

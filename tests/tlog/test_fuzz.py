@@ -71,6 +71,7 @@ def test_the_files_that_strangers_send(online, tmp_path):
     assert refusals(lambda data: read_proof_file(write(file, data), online.trust), proof, 150) > 0.5
     statement = witness_statement(verified, Keyring().add("witness"))
     assert refusals(lambda data: try_accepting(online.root, [write(file, data)]), statement, 100) > 0.3
+    file.unlink(missing_ok=True)
     online.do(write_kit, verified, "s", file)
     kit = file.read_bytes()
     assert refusals(lambda data: rescore(write(file, data)), kit, 100) > 0.5

@@ -95,10 +95,8 @@ def test_an_authority_that_misbehaves(authority, answer, cause):
 
 
 def test_the_loopback_guard_refuses_before_any_connection(monkeypatch):
-    import socket
-
     attempts = []
-    monkeypatch.setattr(socket, "create_connection", lambda *arguments, **_: attempts.append(arguments))
+    monkeypatch.setattr("ams.tlog.web._pool", attempts.append)
     for url, cause in ("http://example.invalid/", "AMS_LOOPBACK_ONLY"), ("file:///dev/null", "only http"):
         with pytest.raises(UnavailableError, match=cause):
             fetch(url, timeout=5)
