@@ -79,7 +79,9 @@ def _machine(python: Path | None, hidden: tuple[Path, ...], network: bool) -> tu
     shown = folders(python)
     found = {Mount(str(path), "read", str(path)) for path in shown}
     found |= {Mount(path, "read", path) for path in (_NETWORK if network else _ROOTS) if Path(path).exists()}
-    needed = [*_of_python(Path(python or sys.executable).absolute()), *_our_packages()]
+    python = Path(python or sys.executable).absolute()
+    found.update(_covers(python))
+    needed = [*_of_python(python), *_our_packages()]
     for private in (path.resolve() for path in hidden if path.is_dir()):
         for folder in (folder for folder in shown if private.is_relative_to(folder.resolve())):
             if private == folder.resolve():
@@ -88,6 +90,15 @@ def _machine(python: Path | None, hidden: tuple[Path, ...], network: bool) -> tu
             found.add(Mount(str(blank), "blank"))
             found |= {Mount(str(path), "read", str(path)) for path in needed if blank in path.parents}
     return tuple(sorted(found, key=lambda mount: Path(mount.inside).parts))
+
+
+def _covers(python: Path) -> Iterator[Mount]:
+    """Cover what is no program in a virtual environment's `bin`. People export secrets in its `activate`."""
+    for path in python.parent.iterdir() if (python.parent.parent / "pyvenv.cfg").is_file() else ():
+        if path.is_dir() and not path.is_symlink():
+            yield Mount(str(path), "blank")
+        elif path.is_file() and not path.is_symlink() and (not os.access(path, os.X_OK) or path.name == "activate"):
+            yield Mount(str(path), "read", os.devnull)
 
 
 @cache

@@ -13,7 +13,7 @@ from ams.errors import BadInputError
 from ams.execution.environments import Pins
 from ams.execution.parallel import Progress, no_progress
 from ams.formats.archive import write_tree
-from ams.formats.disk import files_under, read_file
+from ams.formats.disk import MAX_FILE_BYTES, files_under, read_file
 from ams.formats.keys import read_key
 from ams.formats.toml import parse_toml
 from ams.records.attempts import PACKET, Attempt
@@ -62,6 +62,8 @@ def try_protocol(
     places = labelled.items if labelled else _items_in(practice)
     if not places:
         raise BadInputError(practice, "it holds no items", "Put a file or a folder there for each.")
+    if sum(file.stat().st_size for place in places.values() for file in files_under(place)) > MAX_FILE_BYTES:
+        raise BadInputError(practice, "it holds more than 512 MiB, the limit for a trial", "Try fewer items.")
     contents = {item: _files_of(place) for item, place in places.items()}
     if ledger:
         _refuse_frozen(ledger, contents, practice, warn)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from ams.errors import UnavailableError
+from ams.errors import BadInputError, UnavailableError
 from ams.execution import sandbox, view
 from ams.execution.harness import grade_locked
 from ams.execution.sandbox import Launch, Limits
@@ -120,6 +120,19 @@ def test_a_project_that_is_pythons_prefix_is_not_shown(tmp_path, hidden):
     source = f"import theirs, ams; print(sys.prefix, [path for path in {private} if os.path.exists(path)])"
     done = python(source, python=tmp_path / "bin/python", hidden=[tmp_path] * hidden)
     assert done.stdout.decode() == f"{tmp_path} []\n", done.stderr
+
+
+def test_of_an_environments_bin_only_programs_can_be_read(tmp_path):
+    venv.create(tmp_path, symlinks=True)
+    for name in "activate", ".env", "deploy/token", "tool":
+        write(tmp_path / "bin" / name, "marker").chmod(0o755 if name == "tool" else 0o644)
+    launch = Launch(["grep", "-rl", "marker", "."], str(tmp_path / "bin"), python=tmp_path / "bin/python", timeout=120)
+    assert sandbox.execute(launch).stdout == b"./tool\n"
+
+
+def test_a_folder_that_is_both_private_and_needed_is_refused():
+    with pytest.raises(BadInputError, match="must stay hidden"):
+        python("", hidden=[Path("/usr/bin")])
 
 
 def test_of_usr_only_programs_and_libraries_are_shown():

@@ -16,13 +16,14 @@ import msgspec
 import pytest
 from msgspec.structs import replace
 
+from ams.errors import CheckFailedError
 from ams.formats import archive
 from ams.records import kinds as k
 from ams.records.attempts import RUN_LOG, Attempt, Usage
 from ams.registry import home
 from ams.registry.effort import check_output, effort_lines, effort_phrase
 from ams.registry.runs import Run
-from ams.study import attempt, retries, run, spool
+from ams.study import attempt, packet, retries, run, spool
 from ams.study.retries import Budget, RunPausedError
 from ams.study.usage import read_usage
 from ams.tlog.encoding import FormatError
@@ -294,6 +295,36 @@ def test_a_run_that_the_first_release_began_claims_no_time(lab):
     write(home.folder("runs") / start.id / "attempts.jsonl", f'{{"repeat":0,"item":"{item}","status":"ok"}}\n')
     lab.run()
     assert (told(lab)["Time"], effort_phrase(lab.study(), start)) == ("Not recorded.", "")
+
+
+@pytest.mark.slow
+def test_an_outside_runners_pause_is_a_statement(lab, ams, tmp_path):
+    def as_runner(*words, code=0):
+        return ams("-C", lab.root, *words, code=code, env={"AMS_HOME": str(tmp_path / "runner")})
+
+    lab.freeze(), lab.register(auditor=shell(REPORTS))
+    ams("-C", lab.root, "identity", "grant", as_runner("identity", "show").stdout.strip(), "--role", "runner")
+    lab.do(packet.pack, "s", tmp_path / "packet.zip", tmp_path / "sheet.csv", again=False, unstamped=False)
+    for name, budget, code in ("paused.json", 0.5, 2), ("done.json", 9, 0):
+        options = "--packet", tmp_path / "packet.zip", "-j", 1, "--max-cost", budget, "--out", tmp_path / name
+        as_runner("run", "s", *options, code=code), ams("-C", lab.root, "accept", tmp_path / name)
+    assert told(lab)["Pauses"] == "Paused once because it reached its budget; resumed once."
+
+
+def test_a_pause_after_the_output_is_not_admitted(lab):
+    lab.freeze(), lab.register(), lab.run()
+    (output,) = lab.study().all(k.Output)
+    lab.forge(k.Pause("s", output.body.run, "budget", 1))
+    with pytest.raises(CheckFailedError, match="has its output already"):
+        lab.verify()
+
+
+def test_impossible_totals_are_not_admitted(lab):
+    lab.freeze(), lab.register(), lab.run()
+    (output,) = lab.study().all(k.Output)
+    lab.forge(replace(output.body, effort=replace(output.body.effort, failed=5)), keep=output.index)
+    with pytest.raises(CheckFailedError, match="exceeds its total"):
+        lab.verify()
 
 
 def _with_retries(status, times):

@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -71,6 +72,13 @@ def test_an_item_of_a_frozen_key_is_refused(lab, practice, how):
         try_protocol(
             lab.open().ledger, lab.protocol(), lab.folder / "key" if how == "the key" else practice, warn=print
         )
+
+
+def test_too_few_or_too_large_practice_items(lab, practice, tmp_path):
+    (tmp_path / "empty").mkdir(), os.truncate(practice / "fine/said", 513 << 20)
+    for folder, cause in (tmp_path / "empty", "no items"), (practice, "512 MiB"):
+        with pytest.raises(BadInputError, match=cause):
+            try_protocol(None, lab.protocol(), folder, warn=print)
 
 
 def test_progress_shows_in_a_log(monkeypatch, capsys):
