@@ -16,7 +16,7 @@ Trust = Annotated[
     typer.Option("--trust", metavar="FILE", envvar="AMS_TRUST", help="Whom you believe, beside the pinned parties."),
 ]
 Reason = Annotated[str, typer.Option("--reason", metavar="TEXT", help="Why. It is published.")]
-Unstamped = Annotated[bool, typer.Option("--unstamped", help="Go on although the rule has no stamp.")]
+Unstamped = Annotated[bool, typer.Option("--unstamped", help="Go on although the plan has no stamp.")]
 Again = Annotated[bool, typer.Option("--again", help="Make another run, to be shown beside the first.")]
 NoSandbox = Annotated[bool, typer.Option("--no-sandbox", help="Run the key's code unconfined; only if you trust it.")]
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would be made public, and stop.")]

@@ -79,7 +79,7 @@ def stamp(registry: Publisher, *, authorities: bool = True) -> int:
 
 
 def stamp_rule(registry: Registry) -> None:
-    """A rule that nobody stamps stands all the same."""
+    """A plan that nobody stamps stands all the same."""
     if isinstance(registry, Publisher) and not stamp(registry) and not registry.state.opening.body.offline:
         registry.warn("The entry stands as unstamped. `ams stamp` tries again.")
 
@@ -97,13 +97,13 @@ def future_round(registry: Registry) -> k.Round | None:
 
 
 def clear_to_begin(registry: Registry, rule: Entry[k.Register], *, unstamped: bool, needs_beacon: bool) -> str | None:
-    """Check that the rule is stamped, wait for its beacon round, and return that round's signature."""
+    """Check that the plan is stamped, wait for its beacon round, and return that round's signature."""
     from ams.tlog.beacon import fetch_round
 
     state = registry.state
     if not (unstamped or state.opening.body.offline or _is_stamped(state, rule)):
-        remedy = "Get a stamp with `ams stamp`, or give --unstamped to go on with no proof that the rule came first."
-        raise BadInputError(rule.body.study, "its rule is unstamped", remedy)
+        remedy = "Get a stamp with `ams stamp`, or give --unstamped to go on with no proof that the plan came first."
+        raise BadInputError(rule.body.study, "its plan is unstamped", remedy)
     if not (named := rule.body.round):
         return None
     due = named.chain.time_of(named.number)
