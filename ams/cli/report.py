@@ -156,7 +156,7 @@ def rescore(file: Annotated[Path, typer.Argument(metavar="KIT")], trust: Trust =
     from ams.registry.reports import StudyReport
     from ams.registry.settings import read_trust
     from ams.scoring.standing_json import standing_json
-    from ams.study.kit import CAUTION, rescore
+    from ams.study.kit import caution, rescore
 
     with failing_as_json(as_json):
         checked, digest = rescore(file, read_trust(trust))
@@ -168,7 +168,7 @@ def rescore(file: Annotated[Path, typer.Argument(metavar="KIT")], trust: Trust =
         say_json(
             about
             | numbers
-            | {"verdicts": list(report.verdicts.values()), "attested": checked.attested, "caution": CAUTION}
+            | {"verdicts": list(report.verdicts.values()), "attested": checked.attested, "caution": caution(checked)}
         )
     else:
         if report.dashboards:
@@ -182,5 +182,5 @@ def rescore(file: Annotated[Path, typer.Argument(metavar="KIT")], trust: Trust =
         say(f"Every number of {name} comes back as signed by {publisher}, of {ledger.state.origin}.")
         for line in checked.attested:
             say(f"Attested, not run again: {line}.")
-        say(f"The kit's SHA-256 is {digest}. {CAUTION}")
+        say(f"The kit's SHA-256 is {digest}. {caution(checked)}")
     next_step("check that the publisher's verified ledger has a kit entry with this hash.")

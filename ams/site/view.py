@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property, partial
 from pathlib import PurePosixPath
+from textwrap import shorten
 from typing import Any, Protocol, TypeVar
 
 from markupsafe import Markup
@@ -146,7 +147,7 @@ class SiteView:
     def notices(self) -> list[tuple[str, str]]:
         """What a reader of any page should know of the whole registry: in a word or two, and in full."""
         offline = "This registry is offline: it has no independent time, so its dates rest on the publisher's word."
-        notices = [("publisher's notice", self.opening.notice)] * bool(self.opening.notice)
+        notices = [(shorten(self.opening.notice, 50, placeholder="…"), self.opening.notice)] * bool(self.opening.notice)
         notices += [("no independent time", offline)] * self.opening.offline
         if closing := self.closing:
             said = f"This ledger was closed on {closing.time:%Y-%m-%d} and takes no more entries: {closing.body.reason}"

@@ -3,7 +3,7 @@ import pytest
 from ams.cli.score_view import show_comparison
 from ams.errors import BadInputError
 from ams.records.matching import Matching
-from ams.scoring.compare import compare, comparison_json
+from ams.scoring.compare import Side, compare, comparison_json
 from ams.scoring.intervals import paired
 from tests.scoring.making import key_of, sheet
 
@@ -11,21 +11,25 @@ A = sheet("a,flagged,sqli", "b,flagged,xss", "c,flagged,xss", "d,clean")
 B = sheet("a,flagged,sqli", "b,abstain", "c,clean", "d,abstain")
 
 
+def side(repeats, key=None, **matching):
+    return Side(key or key_of(), repeats, Matching(**matching))
+
+
 def test_misses_and_false_alarms_are_paired_apart(capsys):
-    comparison = compare(key_of(), [A], Matching(), [B], Matching(by="item"))
+    comparison = compare(side([A]), side([B], by="item"))
     found = comparison_json(comparison)
     search, clean = found["recall"]["search"], found["false_alarms"]["clean"]
     assert [search[cell] for cell in ("both", "a_only", "b_only", "neither")] == [1, 1, 0, 0]
     assert (clean["n"], clean["difference"], found["a"]["false_alarms"]["clean"]["n"]) == (1, 1, 2)
-    show_comparison(comparison, names=("first", "second"), scope="five items")
+    show_comparison(comparison)
     printed = capsys.readouterr().out
-    assert "2 of 2" in printed and "+50.0" in printed and "different rules" in printed
+    assert "2 of 2" in printed and "+50.0" in printed and "different ways" in printed
 
 
 def test_shared_tasks_widen_the_interval():
     a, b = sheet(*(f"i{n},flagged,x" for n in range(20))), sheet()
     apart, shared = (
-        compare(key_of("item,kind,class,task\n" + rows), [a], Matching(), [b], Matching()).search.interval
+        compare(*(side([said], key_of("item,kind,class,task\n" + rows)) for said in (a, b))).pairs["search"].interval
         for rows in ("\n".join(f"i{n},real,x,t{n // size}" for n in range(40)) for size in (1, 10))
     )
     assert apart == paired(20, 0, 40)
@@ -34,17 +38,17 @@ def test_shared_tasks_widen_the_interval():
 
 def test_studies_with_their_own_samples_and_ids_are_compared_where_they_meet():
     other = key_of().only("bc").blinded({"b": "1", "c": "2"}, {})
-    found = compare(key_of().only("ab"), [A], Matching(), [sheet("1,flagged,xss", "2,clean")], Matching(), key_b=other)
-    assert (found.search.both, found.search.n, found.clean.n) == (1, 1, 0)
+    found = compare(side([A], key_of().only("ab")), side([sheet("1,flagged,xss", "2,clean")], other)).pairs
+    assert (found["search"].both, found["search"].n, found["clean"].n) == (1, 1, 0)
 
 
 @pytest.mark.parametrize(("rows", "cause"), [("z,clean", "share no item"), ("a,clean", "different keys")])
 def test_other_keys_are_refused(rows, cause):
     with pytest.raises(BadInputError, match=cause):
-        compare(key_of(), [A], Matching(), [sheet()], Matching(), key_b=key_of(f"item,kind\n{rows}"))
+        compare(side([A]), side([sheet()], key_of(f"item,kind\n{rows}")))
 
 
 @pytest.mark.parametrize("repeats", [[A, sheet()], [sheet(), A]])
 def test_the_order_of_repeats_gains_nothing(repeats):
-    found = compare(key_of(), repeats, Matching(), [A], Matching())
-    assert (found.a.recall.search.overall.k, found.search.both, found.search.b_only) == (1, 0, 2)
+    found = compare(side(repeats), side([A]))
+    assert (found.a.recall.search.overall.k, found.pairs["search"].both, found.pairs["search"].b_only) == (1, 0, 2)

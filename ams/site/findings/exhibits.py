@@ -101,7 +101,7 @@ def _close_up(comparison: Comparison) -> _CloseUp | None:
     across = min(max(across, 3 * down // 2), width - left)
     return (
         _CloseUp(left, top, across, min(down, height - top), width, height)
-        if 4 * across * down <= width * height
+        if 2 * across <= width
         else None
     )
 

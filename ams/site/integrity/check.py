@@ -41,10 +41,10 @@ def check_site(verified: Verified) -> SiteCheck:
         return SiteCheck(0, [f"any page, since this ams cannot read {ADDRESS}"])
     if record.entries != (size := len(verified.ledger.entries)):
         return SiteCheck(0, [f"any page, since they were built from {record.entries:,} entries and it has {size:,}"])
-    return _compare(source, _expected(verified, record, _where(source, ADDRESS)), record)
+    return compare_files(source, expected_files(verified, record, _where(source, ADDRESS)), record)
 
 
-def _expected(verified: Verified, record: BuildRecord, where: str) -> dict[str, str]:
+def expected_files(verified: Verified, record: BuildRecord, where: str) -> dict[str, str]:
     """Address -> the digest of a page, or the SHA-256 of any other file."""
     from ams.site.integrity.digest import claimed_digest
     from ams.site.pages import HOME_TEMPLATE, THEME, site_files
@@ -67,7 +67,7 @@ def _expected(verified: Verified, record: BuildRecord, where: str) -> dict[str, 
     return expected
 
 
-def _compare(source: Folder | Site, expected: dict[str, str], record: BuildRecord) -> SiteCheck:
+def compare_files(source: Folder | Site, expected: dict[str, str], record: BuildRecord) -> SiteCheck:
     from ams.site.integrity.digest import claimed_digest
 
     check = SiteCheck(0, ["the theme around the pages, and any page that the publisher added"])
