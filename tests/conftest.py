@@ -80,21 +80,8 @@ def authority(tmp_path_factory):
 
 
 @pytest.fixture
-def online(tmp_path, authority, monkeypatch):
-    """A registry that stamps with a loopback authority and draws on a loopback beacon; `trust` believes both."""
-    from ams.registry import stamping
-    from ams.tlog.trust import Trust
-    from tests.lab import Lab
-    from tests.servers import Beacon, serving
+def online(tmp_path, authority):
+    from tests.lab import online_lab
 
-    made = Lab(tmp_path, offline=False)
-    made.beacon = Beacon()
-    made.trust = Trust({"loopback": authority.root.read_bytes()}, {made.beacon.chain: "loopback"})
-    monkeypatch.setattr(stamping, "sleep", lambda seconds: None)
-    with serving(made.beacon.answer) as url:
-        made.tables = {
-            "authorities": [{"name": "ours", "url": authority.url, "root": str(authority.root)}],
-            "beacon": {"url": url, "chain": made.beacon.chain, "lead": 120},
-        }
-        made.settings(**made.tables)
+    with online_lab(tmp_path, authority) as made:
         yield made

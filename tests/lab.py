@@ -1,13 +1,16 @@
 """A registry for tests to work in, with a small key and an auditor that reads its answer off each item."""
 
 import sys
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 
 import msgspec
+import pytest
 import tomli_w
 
 from ams.records.entry import parse_entry, sign_entry
+from ams.registry import stamping
 from ams.registry.create import create_registry
 from ams.registry.home import file_hash
 from ams.registry.identities import Keyring
@@ -17,6 +20,8 @@ from ams.registry.verify import verify
 from ams.study import keys, reveal, rules, run, scores, submit
 from ams.tlog.checkpoint import Checkpoint
 from ams.tlog.merkle import Tree, leaf_hash
+from ams.tlog.trust import Trust
+from tests.servers import Beacon, serving
 
 ORIGIN = "example.org/lab"
 FLAGGED, CLEAN = '{"verdict": "flagged", "class": "loose"}', '{"verdict": "clean"}'
@@ -141,3 +146,19 @@ def python_auditor(lab, source, **settings):
     """The [auditor] table of a script that gets its item as the first argument."""
     write(Path(lab.folder, "auditor.py"), source)
     return {"command": [sys.executable, "auditor.py", "{item}"], "files": ["auditor.py"], **settings}
+
+
+@contextmanager
+def online_lab(folder, authority):
+    """A registry that stamps with a loopback authority and draws on a loopback beacon; `trust` believes both."""
+    made = Lab(folder, offline=False)
+    made.beacon = Beacon()
+    made.trust = Trust({"loopback": authority.root.read_bytes()}, {made.beacon.chain: "loopback"})
+    with serving(made.beacon.answer) as url, pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stamping, "sleep", lambda seconds: None)
+        made.tables = {
+            "authorities": [{"name": "ours", "url": authority.url, "root": str(authority.root)}],
+            "beacon": {"url": url, "chain": made.beacon.chain, "lead": 120},
+        }
+        made.settings(**made.tables)
+        yield made

@@ -2,7 +2,9 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from hashlib import sha256
+from zlib import crc32
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -16,26 +18,43 @@ from ams.registry.ledger import Ledger
 if TYPE_CHECKING:
     from ams.registry.frozen import FrozenKey
 
+Label = tuple[str, str, str]  # item, kind, class
 _NEVER = 1 << 62
 
 
 @dataclass(frozen=True)
 class Fingerprints:
-    """A key's items, by what they hold and by their labels. A key of labels alone has no `contents`."""
+    """A key's items, by what they hold and by their labels. A key of labels alone has no `contents`.
+
+    An item is in two keys if it holds the same, or if it has the same id and label and has only gained or lost lines.
+    A determined holder can still disguise an item, so the auditor's runs on other keys are marked as well.
+    """
 
     contents: frozenset[bytes]
-    labels: frozenset[tuple[str, str, str]]
+    labels: frozenset[Label]
+    items: dict[str, tuple[bytes, frozenset[int]]] = field(compare=False)  # id -> its contents, and its lines
+    copies: int = field(compare=False)  # items that hold the same as another, and claim a task of their own
 
     @classmethod
     def of(cls, frozen: "FrozenKey") -> "Fingerprints":
-        rows = frozen.key.frame.select("item", "kind", "class").iter_rows()
-        labels = frozenset((item.casefold(), kind, (name or "").casefold()) for item, kind, name in rows)
-        return cls(frozenset(filter(None, map(frozen.fingerprint, frozen.key.items))), labels)
+        rows = frozen.key.frame.select("item", "kind", "class", "task").rows()
+        labels = frozenset((item.casefold(), kind, (name or "").casefold()) for item, kind, name, _ in rows)
+        items = {
+            item.casefold(): (sha256(b"\n".join(lines)).digest(), frozenset(map(crc32, lines)))
+            for item in frozen.key.paths
+            if (lines := frozen.lines(item))
+        }
+        contents = frozenset(whole for whole, _ in items.values())
+        tasks = {(items[item.casefold()][0], task) for item, *_, task in rows if item.casefold() in items}
+        return cls(contents, labels, items, len(tasks) - len(contents))
 
     def in_common(self, other: "Fingerprints") -> int:
-        if self.contents and other.contents:
-            return len(self.contents & other.contents)
-        return len({item for item, _, _ in self.labels & other.labels})
+        alike = {item for item, _, _ in self.labels & other.labels}
+        if not (self.contents and other.contents):
+            return len(alike)
+        pairs = ((self.items[item], other.items[item][1]) for item in alike & self.items.keys() & other.items.keys())
+        edited = {whole for (whole, ours), theirs in pairs if ours <= theirs or theirs <= ours}
+        return len((self.contents & other.contents) | edited)
 
 
 def published_as(versions: Iterable[Entry[k.Freeze]]) -> str:
@@ -67,7 +86,7 @@ class Exposure:
             for other, count in key.body.shares.items():
                 shared[key.id][other] = shared[other][key.id] = count
             if len(self._keys) > 1 and key.body.sealed in self._state.revealed:
-                copies[Fingerprints.of(open_key(self._ledger, key))].append(key.id)
+                copies[self._fingerprints(key)].append(key.id)
         holders: dict[object, list[Fingerprints]] = defaultdict(list)
         for prints in copies:
             for each in (*prints.contents, *prints.labels):
@@ -80,13 +99,17 @@ class Exposure:
                         shared[identifier].pop(identifier, None)
         return shared
 
+    def _fingerprints(self, key: Entry[k.Freeze]) -> Fingerprints:
+        return self._ledger.once(key.body.sealed, Fingerprints, lambda: Fingerprints.of(open_key(self._ledger, key)))
+
+    def copied_items(self, study: Study) -> int:
+        """How many of a revealed key's items are copies of others, counted as if they were independent."""
+        revealed = study.keys and study.keys[0].body.sealed in self._state.revealed
+        return self._fingerprints(study.keys[0]).copies if revealed else 0
+
     def shared(self, study: Study) -> dict[str, int]:
         """The entry of each other key that has items of the study's key, and how many it has."""
         return self._shared.get(study.keys[0].id, {}) if study.keys else {}
-
-    @cached_property
-    def sealed_keys(self) -> set[str]:
-        return {key.id for key in self._keys.values() if key.body.sealed not in self._state.revealed}
 
     def public_before(self, study: Study, run: Entry[k.RuledBody]) -> str:
         """How the study's items were public before the run had its output, in a sentence; empty if they were not."""

@@ -6,8 +6,8 @@ files/PATH          each item, at its `path`
 checks/ITEM/        each item's separate check, proof and held-out solutions
 """
 
+import re
 from dataclasses import replace
-from hashlib import sha256
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from ams.scoring.key import Key
 
 LABELS, SOURCE_HASH = "key.csv", "source.sha256"
+_SAYS_SOMETHING = re.compile(rb"[\w\x80-\xff]")
 
 
 def item_member(path: str) -> str:
@@ -51,10 +52,10 @@ class FrozenKey:
         member = self.member(item)
         return max(map(self.archive.size_of, self.archive.under(member))) if member else 0
 
-    def fingerprint(self, item: str) -> bytes:
-        """The same for two items that hold the same, whatever their names and white space. Empty with no files."""
-        files = sorted(sha256(b"".join(content.split())).digest() for content in self.files(item).values())
-        return sha256(b"".join(files)).digest() if files else b""
+    def lines(self, item: str) -> list[bytes]:
+        """What an item holds, whatever its files are called: the lines that say something, without white space."""
+        lines = (b"".join(line.split()) for content in sorted(self.files(item).values()) for line in content.splitlines())
+        return [line for line in lines if _SAYS_SOMETHING.search(line)]
 
     def packet_name(self, item: str, blind: str) -> str:
         """A folder is named by its blind id; a single file keeps its suffix too, which tools go by."""

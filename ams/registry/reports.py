@@ -146,7 +146,9 @@ class StudyReport:
         """Of a study that measures an auditor."""
         study, state, requirements = self.study, self.ledger.state, self.conformance
         exposure, auditors = Exposure.of(self.ledger), Auditors.of(self.ledger)
-        same_items = {*exposure.shared(study), *(key.id for key in study.keys)}
+        same_items = {*exposure.shared(study), *auditors.ground(study)}
+        here, elsewhere = auditors.other_runs(study, same_items)
+        rescorings = {entry.body.correction for entry in study.all(k.Scored)}
         shared = [
             state.get(key, k.Freeze).body.name if key in state.entries else "another key"
             for key in exposure.shared(study)
@@ -161,11 +163,13 @@ class StudyReport:
             boards=self.dashboards,
             requirements=requirements,
             deviations=self.deviations,
-            open_corrections=sum(not entry.body.fixed for entry in self.corrections),
+            corrections=[entry.body for entry in self.corrections if entry.id not in rescorings],
             repeated_attempts=sum(repeated_attempts(study, run) for run in study.runs),
             shared_with=shared,
-            on_these_items=auditors.other_runs(study, same_items),
-            on_sealed_keys=auditors.other_runs(study, exposure.sealed_keys - same_items if study.keys else ()),
+            copied_items=exposure.copied_items(study),
+            on_these_items=here,
+            on_other_items=elsewhere,
+            finished_before=auditors.finished_before(study, same_items),
             first_run_on_key=auditors.first_run_on_key.get(study.rule.body.key or "", 0),
         )
         return standing(history)

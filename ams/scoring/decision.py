@@ -42,11 +42,15 @@ def decide(
             rulings.append(Ruling(f"{name} recall at least {percent(least)}", outcome, _bound("lower", low, rate)))
     if (most := decision.false_alarms_at_most) is not None:
         alarms = {"clean items": score.worst_case.clean, "correct solutions": score.worst_case.correct_solutions}
+        every = score.flagged_for_anything
+        any_flag = dict(zip(alarms, (every.clean, every.correct_solutions), strict=True)) if every else {}
         for name, rate in _measured(alarms, in_key):
             low, high = interval(rate)
             outcome = "holds" if rate.n and high <= most else "fails" if low > most else "not shown"
             rule = f"false alarms on {name} at most {percent(most)}"
-            rulings.append(Ruling(rule, outcome, _bound("upper", high, rate)))
+            anything = any_flag.get(name, rate)
+            doubts = [f"{anything.k:,} of {anything.n:,} were flagged for anything"] * (anything.k > rate.k)
+            rulings.append(with_doubts(Ruling(rule, outcome, _bound("upper", high, rate)), doubts))
     return rulings
 
 
@@ -54,6 +58,13 @@ def after_the_fact(ruling: Ruling) -> Ruling:
     """A target holds only under the frozen labels and the registered plan. Nothing else gets to use that word."""
     would = {"holds": "would be reached", "fails": "would be missed", "not shown": "would not be settled"}
     return Ruling(ruling.rule, "after the fact", f"the target {would[ruling.outcome]}: {ruling.evidence}")
+
+
+def with_doubts(ruling: Ruling, doubts: list[str]) -> Ruling:
+    """ "Holds" is the one word that could flatter, so it carries whatever weakens it."""
+    if ruling.outcome != "holds" or not doubts:
+        return ruling
+    return ruling._replace(evidence=f"{ruling.evidence}; but {' and '.join(doubts)}")
 
 
 def settled(rulings: list[Ruling]) -> bool:

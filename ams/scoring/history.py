@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ams.records.kinds import Correction
 from ams.records.protocol import Protocol
 from ams.records.state import Study
 from ams.scoring.blindness import Blindness
@@ -31,9 +32,11 @@ class History:
     boards: Sequence[Dashboard]
     requirements: Sequence[Requirement]
     deviations: Sequence[Deviation]
-    open_corrections: int
+    corrections: Sequence[Correction]  # other than those that log a new score
     repeated_attempts: int  # that had finished, were lost, and were made again
     shared_with: Sequence[str]  # the names of other keys that have items of this one
     on_these_items: OtherRuns
-    on_sealed_keys: OtherRuns
+    on_other_items: OtherRuns
+    copied_items: int
+    finished_before: int  # runs on these items, by any auditor, when the study was registered
     first_run_on_key: int  # the position at which any study first ran on the key

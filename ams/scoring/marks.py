@@ -5,10 +5,13 @@ from typing import NamedTuple
 
 from ams.records import kinds as k
 from ams.records.matching import MAX_LINES
+from ams.scoring.agreement import agreement
 from ams.scoring.display import counted, listing
 from ams.scoring.history import History, OtherRuns
 from ams.scoring.methods import LATEST
 from ams.scoring.results import Result
+
+MANY_FINDINGS = 10
 
 
 class Mark(NamedTuple):
@@ -49,8 +52,10 @@ def _changes(history: History, results: Sequence[Result]) -> Iterator[Mark]:
     slots = [study.score(run, plan.id) for run in filter(study.output, study.runs) for plan in study.rules_for(run)]
     if results and any(not score or score.body.key != study.keys[-1].id for score in slots):
         yield Mark("a score is missing", "A finished run has no score under the latest protocol and labels.")
-    if history.open_corrections:
-        yield Mark("open correction", "An error has been reported in this study, and is not fixed yet.")
+    for correction in history.corrections:
+        was = f" Was: {correction.old}. Now: {correction.new}." if correction.old and correction.new else ""
+        words = "has a correction" if correction.fixed else "open correction"
+        yield Mark(words, f"An error was reported in this study: {correction.subject}.{was}")
 
 
 def _other_tries(history: History) -> Iterator[Mark]:
@@ -67,9 +72,12 @@ def _other_tries(history: History) -> Iterator[Mark]:
         yield Mark(f"{counted(history.repeated_attempts, 'item')} tried again", why)
     if history.shared_with:
         yield Mark("items shared with another key", f"Some of its items are also in {listing(history.shared_with)}.")
-    if (sealed := history.on_sealed_keys).runs:
-        why = f"This auditor was also started in {listing(sealed.studies)}, on keys that may hold the same items."
-        yield Mark(_runs(sealed, "on sealed keys"), why)
+    if history.finished_before > elsewhere.runs - elsewhere.unfinished:
+        why = "Their results could be known when this auditor and its protocol were chosen."
+        yield Mark(f"registered after {counted(history.finished_before, 'run')} on these items", why)
+    if (others := history.on_other_items).runs:
+        why = f"This auditor was also started on other keys or benchmarks, in {listing(others.studies)}."
+        yield Mark(_runs(others, "elsewhere"), why)
 
 
 def _runs(tries: OtherRuns, where: str) -> str:
@@ -88,11 +96,24 @@ def _counting(history: History, results: Sequence[Result]) -> Iterator[Mark]:
             yield Mark(
                 "wide line ranges", f"A finding of up to {matching.max_lines:,} lines counts as locating a hole."
             )
+        if matching.by == "item":
+            yield Mark("any flag counts", "A hole counts as found if its item is flagged, for whatever reason.")
+        elif any(not isinstance(classes, str) and len(classes) > 1 for classes in matching.classes.values()):
+            yield Mark("rules mapped to several classes", "One finding can count for more than one class of hole.")
+        if (each := score.flags.distinct // max(score.statuses.flagged, 1)) >= MANY_FINDINGS:
+            yield Mark(f"{each:,} findings for each flagged item", "So many findings can hit a hole by luck.")
         if result.protocol.sequential:
             yield Mark("sequential stop", "The run could stop early, so only the anytime interval holds.")
     if results and (latest := results[-1].score) and latest.method != LATEST.name:
         why = f"It was scored under {latest.method}, which leaves out flags of other classes and takes any line range."
         yield Mark("older method", why)
+    if history.copied_items:
+        why = "They hold the same as other items, yet count as tasks of their own, so the intervals are too narrow."
+        yield Mark(counted(history.copied_items, "duplicate item"), why)
+    agreed = agreement([entry.body for entry in history.study.all(k.Grade)])
+    if agreed.unanimous < agreed.n:
+        words = f"reviewers disagree on {agreed.n - agreed.unanimous:,} of {agreed.n:,}"
+        yield Mark(words, "Where reviewers differ, the rates take the rating that was recorded first.")
     if any(entry.body.reviewer.kind == "model" for entry in history.study.all(k.Grade)):
         yield Mark("model judgment", "A model rated the reports.")
 

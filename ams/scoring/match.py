@@ -44,15 +44,9 @@ def judge(key: Key, findings: Findings, matching: Matching) -> Judged:
     return Judged(resolved, statuses, _nearness(key, resolved.flags, matching, method), method)
 
 
-def flagged_for_anything(key: Key, run: Judged) -> pl.Series:
-    """Which rows have any flag on their item, whatever its rule or class.
-
-    An item that also holds a hole may be rightly flagged, so its controls count only the flags that match them.
-    """
-    flagged = run.resolved.said.filter(pl.col("status") == "flagged")["item_no"]
-    holed = key.frame.filter(IS_HOLE)["item_no"]
-    on_sound_item = _filled(key.size, 0).scatter(flagged, 1).scatter(holed, 0)
-    return run.hit | on_sound_item.gather(key.frame["item_no"]).cast(pl.Boolean)
+def on_items(key: Key, item_numbers: pl.Series) -> pl.Series:
+    """Which rows of the key belong to these items."""
+    return _filled(key.size, 0).scatter(item_numbers, 1).gather(key.frame["item_no"]).cast(pl.Boolean)
 
 
 def built_by(key: Key, auditor: str) -> pl.Series:

@@ -42,7 +42,7 @@ def _rate_notes(score: Score, sequential: bool) -> Iterator[str]:
     if score.flagged_for_anything not in (None, score.false_alarms):
         yield (
             "A control with a class counts only flags of that class, and a rule mapped to nothing counts for nothing. "
-            '"For anything" counts every flag on a control.'
+            '"For anything" counts every flag on an item that has no hole.'
         )
     if score.repeats > 1:
         yield f"k and n are means of {score.repeats} runs, rounded against the auditor; other counts are totals."

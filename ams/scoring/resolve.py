@@ -40,6 +40,11 @@ class Resolved:
     problem: BadInputError | None
 
     @property
+    def flagged_items(self) -> pl.Series:
+        """The number of each item with a flag, even by a rule that is unmapped or ignored."""
+        return self.said["item_no"].filter(self.said["status"] == "flagged")
+
+    @property
     def unread(self) -> int:
         """How many items the auditor says that it failed on."""
         return self.said.filter(pl.col("status").is_in(["error", "timeout"]))["item_no"].n_unique()

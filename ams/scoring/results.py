@@ -7,7 +7,7 @@ from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.protocol import Protocol
 from ams.records.scores import NOTHING, Score
-from ams.scoring.decision import Ruling, after_the_fact, decide
+from ams.scoring.decision import Ruling, after_the_fact, decide, with_doubts
 from ams.scoring.graded import Dashboard
 from ams.scoring.history import History
 from ams.scoring.measures import Measure, graded_measures, measures
@@ -93,6 +93,9 @@ def _scored(history: History, entry: Entry[k.Scored], chain: list[Entry[k.Scored
     )
     if changed or refitted or mistaken:
         rulings = list(map(after_the_fact, rulings))
+    doubts = ["the run was not blind"] * (history.blindness[run.id].level == "not blind")
+    doubts += ["it was registered after other runs on these items"] * bool(history.finished_before)
+    rulings = [with_doubts(ruling, doubts) for ruling in rulings]
     items, total = body.score.items, key.body.counts.items
     sample = f"all {total:,} items" if items == total else f"a random {items:,} of the {total:,} items"
     scope = (
@@ -115,10 +118,12 @@ def _scored(history: History, entry: Entry[k.Scored], chain: list[Entry[k.Scored
 
 
 def graded_results(history: History) -> list[Result]:
-    """One for each version of the auditor, in the order of their first grades."""
+    """One for each version of the auditor, the registered one first, then the others in the order graded."""
+    graded = history.study.all(k.Grade)
+    registered = history.protocols[graded[0].body.rule].auditor.version if graded else ""
     results: list[Result] = []
-    for board in history.boards:
-        if not (grades := [entry for entry in history.study.all(k.Grade) if entry.body.version == board.version]):
+    for board in sorted(history.boards, key=lambda board: board.version != registered):
+        if not (grades := [entry for entry in graded if entry.body.version == board.version]):
             continue
         first, protocol = grades[0], history.disclosed[grades[0].body.rule]
         reviewers = dict.fromkeys(f"{each.body.reviewer.name} (a {each.body.reviewer.kind})" for each in grades)
@@ -128,6 +133,6 @@ def graded_results(history: History) -> list[Result]:
             f"rated by {' and '.join(reviewers)}; {history.tiers[first.body.rule]}."
         )
         unchecked = next(filter(None, (history.unchecked.get(each.id) for each in grades)), None)
-        changes = ("grading another version",) if results else ()
+        changes = () if board.version == registered else ("grading another version",)
         results.append(Result(first, changes, protocol, graded_measures(board), scope, unchecked, board=board))
     return results

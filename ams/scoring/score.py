@@ -11,7 +11,7 @@ from ams.records.scores import NOTHING, FalseAlarms, Flags, Rate, Recall, Recall
 from ams.scoring.explain import claims, outcomes
 from ams.scoring.findings import STATUSES, Findings
 from ams.scoring.key import IS_HOLE, Key
-from ams.scoring.match import WRONG_CLASS, WRONG_LINE, Judged, built_by, flagged_for_anything, judge
+from ams.scoring.match import WRONG_CLASS, WRONG_LINE, Judged, built_by, judge, on_items
 from ams.scoring.rates import GROUP, Group, rates
 from ams.scoring.resolve import unmapped
 
@@ -41,11 +41,14 @@ def score_judged(key: Key, runs: Sequence[Judged], *, auditor: str = "") -> Scor
 
     method, anything = runs[0].method, None
     if method.counts_every_flag:
-        flagged = [flagged_for_anything(key, run) & control for run in runs]
-        anything = overall
-        if any((each != (run.hit & control)).any() for each, run in zip(flagged, runs, strict=True)):
-            counted = [(each, each | (run.answered & control)) for each, run in zip(flagged, runs, strict=True)]
-            anything = rates(rows, counted, by=["group"])
+        # An item that also holds a hole may be rightly flagged, so only wholly sound items can say how noisy it is.
+        sound = control & ~on_items(key, key.frame["item_no"].filter(hole))
+        flagged = [on_items(key, run.resolved.flagged_items) & sound for run in runs]
+        counted = [(each, each | (run.answered & sound)) for each, run in zip(flagged, runs, strict=True)]
+        same = sound.equals(control) and all(
+            each.equals(run.hit & control) for each, run in zip(flagged, runs, strict=True)
+        )
+        anything = overall if same else rates(rows, counted, by=["group"])
 
     def recall(mode: str) -> Recall:
         classes = {name: rate for (group, name), rate in sorted(by_class.items()) if group == mode}

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ams.scoring.history import History
 from ams.scoring.marks import Mark, marks
-from ams.scoring.measures import Measure
+from ams.scoring.measures import ANYTHING, Measure
 from ams.scoring.results import Result, graded_results, scored_results
 
 
@@ -48,7 +48,7 @@ class Standing:
         labels = {measure.name: measure.label for measure in sorted(every, key=lambda measure: len(measure.label))}
         groups = [measure.group for measure in every]
         rows = {measure.name: measure for measure in sorted(every, key=lambda measure: groups.index(measure.group))}
-        measured = {measure.name for measure in every if measure.rate.n or measure.worst}
+        measured = {measure.name for measure in every if measure.rate.n or measure.worst or ANYTHING in measure.name}
         shown: list[str] = []
         for alarms in False, True:
             names = [name for name, measure in rows.items() if measure.is_alarm == alarms]

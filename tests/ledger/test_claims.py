@@ -133,12 +133,13 @@ def test_a_rule_changed_after_the_run_does_not_predate_it(online):
     assert holding(judge_claims(verified, *find_pair(verified.ledger, "s", None))) == [1, 2, 3]
 
 
-def test_what_was_seen_before_is_one_history_but_no_witness(online):
+def test_what_was_seen_before_does_not_show_one_history(online):
     online.whole_study()
     hold_to_memory(online.verify())
     hold_to_memory(verified := online.verify())
     judged = StudyReport(verified, "s").claims
-    assert (judged.one_history.holds, judged.witnessed) == (True, False)
+    assert (judged.one_history.holds, judged.witnessed) == (False, False)
+    assert "that you saw" in judged.one_history.evidence
 
 
 def test_a_witness_refuses_a_fork_and_a_rollback(lab):

@@ -43,9 +43,9 @@ def test_controls_flagged_for_anything_are_counted_apart():
     ]
 
 
-def test_a_flag_for_an_items_own_hole_is_not_held_against_its_control():
+def test_a_flag_for_an_items_own_hole_says_nothing_of_noise():
     key = key_of("item,kind,class\na,real,sqli\na,clean,xss\nb,real,xss")
-    assert pair(under_each("a,flagged,sqli", key)[1].flagged_for_anything.clean) == (0, 1)
+    assert pair(under_each("a,flagged,sqli", key)[1].flagged_for_anything.clean) == (0, 0)
 
 
 @pytest.mark.parametrize("nothing", ["NA", "N/A", "n/a", "None", "-", "null", "#N/A", "NaN", "\u2014"])
@@ -66,7 +66,9 @@ def test_a_controls_class_that_no_hole_has_is_refused_by_name():
         key_of("item,kind,class\na,real,x\nc,clean,safe")
 
 
-@pytest.mark.parametrize(("end", "settings", "hits"), [(100, {}, 1), (101, {}, 0), (99999, {}, 0), (101, {"max_lines": 101}, 1)])
+@pytest.mark.parametrize(
+    ("end", "settings", "hits"), [(100, {}, 1), (101, {}, 0), (99999, {}, 0), (101, {"max_lines": 101}, 1)]
+)
 def test_a_wide_range_locates_nothing(end, settings, hits):
     old, new = under_each(f"a,flagged,sqli,1,{end}", by="line", **settings)
     assert (old.recall.search.overall.k, new.recall.search.overall.k, new.flags.wrong_line) == (1, hits, 1 - hits)
@@ -81,7 +83,11 @@ def test_a_wide_range_still_flags_the_controls_in_it():
     "note",
     [
         {"message": {"text": "Extraction failed in src/c.py with error invalid syntax"}},
-        {"message": {"text": "No."}, "descriptor": {"id": "py/diagnostics/extraction-warnings"}, "locations": [located("src/c.py")]},
+        {
+            "message": {"text": "No."},
+            "descriptor": {"id": "py/diagnostics/extraction-warnings"},
+            "locations": [located("src/c.py")],
+        },
     ],
 )
 def test_a_file_that_codeql_could_not_extract_is_not_clean(note):
@@ -112,7 +118,11 @@ def test_a_file_too_large_for_semgrep_is_not_clean(tmp_path):
 
 
 def test_a_small_number_in_a_workbook_is_not_rounded_to_nothing(tmp_path):
-    plan = Predictions("p", "P", tuple(Prediction(name, "s", "f", at_most=Number(most)) for name, most in (("a", "1e-12"), ("b", "0.3"))))
+    plan = Predictions(
+        "p",
+        "P",
+        tuple(Prediction(name, "s", "f", at_most=Number(most)) for name, most in (("a", "1e-12"), ("b", "0.3"))),
+    )
     sheet = write(tmp_path / "seen.xlsx", workbook([["id", "value"], ["a", 4e-10], ["b", 0.1 + 0.2]]))
     verdicts = judge(plan, read_observations(sheet, plan))
     assert [(each.observed, each.outcome) for each in verdicts] == [("0.0000000004", "falsified"), ("0.3", "confirmed")]

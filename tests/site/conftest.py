@@ -2,10 +2,11 @@ import shutil
 
 import pytest
 
+from ams.site import build
 from ams.site.build import build_site
 from ams.site.scaffold import scaffold
-from tests.lab import write
-from tests.site.publishing import hostile, publish_everything
+from tests.lab import online_lab, write
+from tests.site.publishing import hostile, publish_attested, publish_everything
 
 
 def _published(folder, say):
@@ -23,6 +24,20 @@ def site(tmp_path_factory):
 @pytest.fixture(scope="session")
 def hostile_site(tmp_path_factory):
     return _published(tmp_path_factory.mktemp("hostile"), hostile)
+
+
+@pytest.fixture(scope="session")
+def attested_site(tmp_path_factory, authority):
+    """Built as if ams pinned the loopback authority, beacon and witness, so that they show as independent."""
+    folder = tmp_path_factory.mktemp("attested")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("AMS_HOME", str(folder / "home"))
+        with online_lab(folder, authority) as lab:
+            publish_attested(lab)
+        patch.setattr(build, "verify", lambda root: lab.verify(lab.trust))
+        for name, content in scaffold("example.org/lab").items():
+            write(lab.root / name, content)
+        return build_site(lab.root)
 
 
 @pytest.fixture

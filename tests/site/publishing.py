@@ -1,13 +1,19 @@
 """A registry with one of everything, made through the commands. `say` supplies each piece of users' text."""
 
 import csv
+from dataclasses import replace
 from pathlib import Path
 
 import tomli_w
 
 from ams.cli.main import build_app
+from ams.fairness.study import run_study as run_fairness_study
 from ams.records import kinds as k
+from ams.registry.identities import Keyring
 from ams.registry.registry import Publisher
+from ams.registry.witnessing import witness_statement
+from ams.study import keys, scores
+from tests.lab import CLEAN, FLAGGED, ITEMS, PARTIES, write
 
 CLASSES = ("substring", "tolerance", "formatting")
 
@@ -157,3 +163,41 @@ def publish_everything(work: Path, say=str) -> Path:
         "--reported", "2025-03-03T09:00", "--confirmed", "2025-03-03T10:00", "--cause", say("Copied by hand."),
         "--pattern", say("transcription"), "--introduced-by", say("the scorer"))  # fmt: skip
     return root
+
+
+def publish_attested(lab):
+    """What the other lacks: outside time, a witness, Tier I, two auditors on real items, a FAIL, a late fix."""
+    for role in "key-holder", "scorer":
+        lab.record(k.Grant(str(Keyring().add(role).public), role))
+    folder = lab.key_folder(ITEMS | {"d": ("clean", FLAGGED)})
+    for name, text in (
+        ("items/b/task.md", "Add 2 and 2."),
+        ("items/b/grade.py", "print(1)"),
+        ("checks/b/proof.txt", "5"),
+    ):
+        write(folder / name, text)
+    with lab.open(identity="key-holder") as registry:
+        keys.freeze(registry, folder, "k", execute=False)
+    auditors = {"s": {}, "t": {"name": "dog", "command": ["sh", "-c", f"echo '{FLAGGED}'", "{item}"]}}
+    auditors["u"] = {"name": "flag-nothing", "command": ["sh", "-c", f"echo '{CLEAN}'", "{item}"]}
+    for study, auditor in auditors.items():
+        matching = {"by": "item" if study == "t" else "class"}
+        lab.register(study, auditor=auditor, parties=PARTIES | {"tier": "I"}, matching=matching), lab.run(study)
+        with lab.open(identity="scorer") as registry:
+            scores.score_study(registry, study)
+    lab.reveal()
+
+    benchmarks = [{"name": "vault", "class": "reentrancy", "expected": ["The withdrawal can be re-entered."]}]
+    graded = {"benchmarks": benchmarks, "no_hints": True, "ordinary_path": True, "criteria": ["severity"]}
+    sheet = table(
+        lab.folder / "sheet.csv", [("benchmark", "identified", "actionable", "severity"), ("vault", "no", "no", "")]
+    )
+    report = write(lab.folder / "report.md", "Nothing.")
+    command("-C", lab.root, "register", toml(lab.folder / "g.toml", protocol("g", graded=graded, decision={})))
+    command("-C", lab.root, "grade", "g", sheet, "--reviewer", "R", "--kind", "person", "--report", report)
+    command("-C", lab.root, "correct", "A date", "--reason", "Mistyped.", "--reported", "2025-03-03", "--confirmed",
+            "2025-03-03", "--fixed", "2025-03-10", "--old", "May", "--new", "June")  # fmt: skip
+    lab.do(run_fairness_study, parts=("five-roms", "held-out"))
+    witness = Keyring().add("witness")
+    command("-C", lab.root, "accept", write(lab.folder / "cosignature", witness_statement(lab.verify(), witness)))
+    lab.trust = replace(lab.trust, witnesses={witness.public.fingerprint: "a witness"})

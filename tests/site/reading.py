@@ -1,5 +1,6 @@
 """Read built pages as a browser with no JavaScript would."""
 
+import re
 from html.parser import HTMLParser
 from urllib.parse import urldefrag
 
@@ -45,3 +46,12 @@ def broken_links(site):
             if not target.exists() or (anchor and known and anchor not in known.ids):
                 broken.append((name, link))
     return broken
+
+
+def one_of_each_kind(site):
+    """The addresses of the generated pages, without those that have nothing which another lacks."""
+    return [
+        name
+        for name in pages(site)
+        if not re.search(r"/(idle|index~md|1\.0|u|flag-nothing)/|/(sealed|graded|t|g)/prereg", name)
+    ]

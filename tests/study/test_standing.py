@@ -108,7 +108,7 @@ def test_shared_items_are_found_without_the_holders_word(lab, monkeypatch):
     measured(lab)
     freeze(lab, "again", ITEMS)
     lab.register("t", key="again"), lab.run("t"), lab.score("t"), reveal_key(lab, "again")
-    assert "1 other run on sealed keys" in marks(lab, "t")
+    assert "1 other run elsewhere" in marks(lab, "t")
     lab.reveal()
     assert {"1 other run on these items", "items shared with another key"} <= set(marks(lab, "t"))
 
@@ -125,7 +125,7 @@ def test_a_key_that_shares_nothing_earns_no_such_mark(lab):
     measured(lab).reveal()
     freeze(lab, "fresh", {item: (kind, said.replace("note", "other")) for item, (kind, said) in ITEMS.items()})
     lab.register("t", key="fresh"), lab.run("t"), lab.score("t"), reveal_key(lab, "fresh")
-    assert marks(lab, "t")[:2] == ["blindness only declared", "self-scored"]
+    assert marks(lab, "t")[:2] == ["blindness only declared", "1 other run elsewhere"]
 
 
 @pytest.mark.parametrize("imported", [False, True])
@@ -179,6 +179,60 @@ def test_looking_twice_does_not_show_that_there_is_one_history(lab):
     for _ in range(2):
         claims = json.loads(printed("-C", lab.root, "predates", "s", "--json"))["claims"]
     assert not claims[3]["holds"] and "that you saw" in claims[3]["evidence"]
+
+
+def test_a_line_added_to_every_item_hides_nothing(lab):
+    measured(lab).reveal()
+    freeze(lab, "again", {item: (kind, f'{said}\n{{"verdict": "clean", "class": "z"}}') for item, (kind, said) in ITEMS.items()})
+    lab.register("t", key="again", auditor={"name": "dog"}), lab.run("t", keep_failures=True)
+    assert {"not blind", "items shared with another key"} <= set(marks(lab, "t"))
+
+
+def test_tuning_under_another_name_is_marked_and_preregistering_rivals_together_is_not(lab):
+    lab.freeze(ITEMS), lab.register()
+    rival = {"decision": {"recall_at_least": 0.1}, "auditor": {"name": "dog", "command": ["cat", "--", "{item}/said"]}}
+    lab.register("t", **rival), lab.run(), lab.score(), lab.run("t"), lab.score("t")
+    assert not [words for words in marks(lab, "t") if "run" in words]
+    lab.register("u", **rival | {"auditor": {"name": "fox", "command": ["cat", "-u", "{item}/said"]}})
+    lab.run("u"), lab.score("u")
+    assert "registered after 2 runs on these items" in marks(lab, "u")
+    assert "but it was registered after" in standing(lab, "u").registered.rulings[0].evidence
+
+
+def test_copies_of_an_item_and_a_logged_error_are_marked(lab):
+    lab.whole_study()
+    command("-C", lab.root, "correct", "The count", "--about", "s", "--reason", "Wrong.", "--old", "1", "--new", "0")
+    assert_everywhere(views(lab), "2 duplicate items", "has a correction")
+
+
+@pytest.mark.parametrize(
+    ("matching", "findings", "mark"),
+    [
+        ({"by": "line"}, [f"h,flagged,x,{line}" for line in range(1, 30)], "29 findings for each flagged item"),
+        ({"by": "line", "max_lines": 500}, ["h,flagged,x,1"], "wide line ranges"),
+        ({"by": "item"}, ["h,flagged,y,"], "any flag counts"),
+        ({"classes": {"R": ["x", "y"]}}, ["h,flagged,R,"], "rules mapped to several classes"),
+    ],
+)
+def test_generous_matching_is_marked(lab, matching, findings, mark):
+    lab.do(keys.freeze, write(lab.folder / "key.csv", "item,kind,class,lines\nh,real,x,7\ng,real,y,7"), "k")
+    lab.register(matching=matching), lab.submit("\n".join(["item,verdict,class,line", *findings])), lab.score()
+    assert mark in marks(lab)
+
+
+def test_graded_reports_have_a_history_too(lab):
+    plan = {"benchmarks": [{"name": "vault", "class": "c"}], "no_hints": True, "ordinary_path": True, "criteria": ["s"]}
+
+    def grade(study, found, *more):
+        sheet = write(lab.folder / "sheet.csv", f"benchmark,identified,actionable,s\nvault,{found},{found},PASS")
+        report = write(lab.folder / "report.md", f"{study} {found} {more}")
+        command("-C", lab.root, "grade", study, sheet, "--kind", "person", "--report", report, "--reviewer", *more)
+
+    for study in "a", "b":
+        lab.register(study, key=None, graded=plan)
+    grade("a", "yes", "Us", "--version", "2"), grade("a", "no", "Us"), grade("b", "yes", "Us"), grade("b", "no", "Them")
+    assert standing(lab, "a").figures[0].text == "0 of 1 as registered, 1 of 1 now"
+    assert {"1 other run on these items", "reviewers disagree on 1 of 1"} <= set(marks(lab, "b"))
 
 
 def _perfect(lab):
@@ -257,5 +311,3 @@ def test_bandit_on_owasp_with_its_mapping_amended_shows_both_counts_on_its_badge
     badge = drawn(generated(lab)["studies/bandit/badge.svg"])
     assert "Holes found, search | 114 of 457 | 211 of 457" in badge
     assert "for their own class | 47 of 786 | 103 of 786" in badge
-
-

@@ -99,11 +99,7 @@ def _close_up(comparison: Comparison) -> _CloseUp | None:
     left, top = (max(min(box[side] for box in lit) - 2, 0) for side in (0, 1))
     across, down = (max(box[side] for box in lit) + 2 - start for side, start in ((2, left), (3, top)))
     across = min(max(across, 3 * down // 2), width - left)
-    return (
-        _CloseUp(left, top, across, min(down, height - top), width, height)
-        if 2 * across <= width
-        else None
-    )
+    return _CloseUp(left, top, across, min(down, height - top), width, height) if 2 * across <= width else None
 
 
 def render_exhibit(exhibit: Exhibit) -> Markup:

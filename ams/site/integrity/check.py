@@ -33,7 +33,7 @@ def check_site(verified: Verified) -> SiteCheck:
     assert isinstance(source, Folder | Site), "a whole ledger comes from a folder or a site"
     if (data := next(_fetched(source, [ADDRESS]))) is None:
         return SiteCheck(
-            0, ["any page, since no site is here that ams 0.2.0 or later built. Name the site's folder or URL"]
+            0, ["any page. To check a site that ams 0.2.0 or later built, name its own folder or URL"]
         )
     try:
         record = msgspec.json.decode(data, type=BuildRecord)
