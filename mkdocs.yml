@@ -1,6 +1,6 @@
 site_name: "ams"
 # `ams site build` writes docs/generated/ from the ledger, then runs MkDocs. Add your own pages to `nav`.
-# There are no hooks and no plugins, so Zensical builds the same site.
+# There are no hooks, and no plugin but search, so Zensical builds the same site.
 theme:
   name: material
   variant: classic
@@ -25,8 +25,7 @@ theme:
         name: Switch to light
 use_directory_urls: false # Links then work from disk too.
 plugins:
-  - search:
-      enabled: false
+  - search
 markdown_extensions:
   - attr_list
   - fenced_code

@@ -158,7 +158,10 @@ def predates(
         say("\n" + "\n".join([*map(one_line, judged.cautions), claims.NOT_SHOWN]))
         shown = "The rule predates the recording of the result." + " Mind the cautions above." * bool(judged.cautions)
         say("\n" + (shown if holds else "It is not shown, as asked, that the rule came first."))
-    next_step(f"anyone can run `ams predates {out}`." if out else "--out FILE writes a proof that needs no registry.")
+    if out or not predating.is_proof(Path(rule)):
+        next_step(
+            f"anyone can run `ams predates {out}`." if out else "--out FILE writes a proof that needs no registry."
+        )
     raise typer.Exit(not holds)
 
 

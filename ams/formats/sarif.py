@@ -74,10 +74,10 @@ def read_sarif(data: bytes, name: str, method: Method = LATEST) -> SarifLog:
         if "results" in (run.external_property_file_references or {}):
             raise BadInputError(name, "its results are kept in other files", "Have the tool write them inline.")
         _RunReader(run, name, found, method).read()
-        if method.knows_quiet_failures:
-            tool = run.tool.driver.name.casefold()
-            found.may_have_crashed |= tool == "slither" and not run.results
-            found.skips_over = SEMGREP_SKIPS_OVER if tool.startswith(("semgrep", "opengrep")) else found.skips_over
+    if method.knows_quiet_failures:
+        tools = {run.tool.driver.name.casefold().partition(" ")[0] for run in log.runs or ()}
+        found.may_have_crashed = tools == {"slither"} and not any(run.results for run in log.runs or ())
+        found.skips_over = SEMGREP_SKIPS_OVER if tools & {"semgrep", "opengrep"} else None
     return found
 
 

@@ -3,10 +3,10 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from hashlib import sha256
-from zlib import crc32
 from functools import cached_property
+from hashlib import sha256
 from typing import TYPE_CHECKING
+from zlib import crc32
 
 from ams.records import kinds as k
 from ams.records.entry import Entry

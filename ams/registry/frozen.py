@@ -54,7 +54,9 @@ class FrozenKey:
 
     def lines(self, item: str) -> list[bytes]:
         """What an item holds, whatever its files are called: the lines that say something, without white space."""
-        lines = (b"".join(line.split()) for content in sorted(self.files(item).values()) for line in content.splitlines())
+        lines = (
+            b"".join(line.split()) for content in sorted(self.files(item).values()) for line in content.splitlines()
+        )
         return [line for line in lines if _SAYS_SOMETHING.search(line)]
 
     def packet_name(self, item: str, blind: str) -> str:

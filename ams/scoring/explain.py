@@ -85,7 +85,7 @@ def _verdict(hole: bool, status: str, nearness: int, flags: list[str], spoken: b
     if status in _SILENCES:
         return "unanswered", _SILENCES[status] + (", so it is a miss" if hole else ", so it is not in n")
     if nearness == WRONG_LINE:
-        why = f"no flag of its class is on its lines and within `max_lines`: {flagged}"
+        why = f"no flag of its class covers its lines closely enough: {flagged}"
     elif nearness == WRONG_CLASS:
         why = f"no flag has its class: {flagged}"
     elif status == "flagged":

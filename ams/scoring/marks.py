@@ -1,11 +1,11 @@
 """The marks that qualify a study's numbers: a few words for a badge, and a sentence for a page."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from ams.records import kinds as k
 from ams.records.matching import MAX_LINES
-from ams.scoring.agreement import agreement
 from ams.scoring.display import counted, listing
 from ams.scoring.history import History, OtherRuns
 from ams.scoring.methods import LATEST
@@ -110,9 +110,12 @@ def _counting(history: History, results: Sequence[Result]) -> Iterator[Mark]:
     if history.copied_items:
         why = "They hold the same as other items, yet count as tasks of their own, so the intervals are too narrow."
         yield Mark(counted(history.copied_items, "duplicate item"), why)
-    agreed = agreement([entry.body for entry in history.study.all(k.Grade)])
-    if agreed.unanimous < agreed.n:
-        words = f"reviewers disagree on {agreed.n - agreed.unanimous:,} of {agreed.n:,}"
+    ratings: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for grade in (entry.body for entry in history.study.all(k.Grade)):
+        for benchmark, rating in grade.ratings.items():
+            ratings[grade.version, benchmark].add(rating)
+    if disputed := sum(len(given) > 1 for given in ratings.values()):
+        words = f"reviewers disagree on {disputed:,} of {len(ratings):,}"
         yield Mark(words, "Where reviewers differ, the rates take the rating that was recorded first.")
     if any(entry.body.reviewer.kind == "model" for entry in history.study.all(k.Grade)):
         yield Mark("model judgment", "A model rated the reports.")

@@ -10,7 +10,7 @@ def test_counts():
     key = key_of(
         "item,kind,class,mode,source,found_by,benchmark\n"
         "a,Planted,sqli,,ours,,B\na,REAL,xss,confirmation,theirs,them,\nb,real,SQLi,,theirs,,b\nf,real,sqli,,,,\n"
-        "c,clean,hash,,ours,nobody,\nd,clean,,,Ours,,\ne,Correct solution,,,,,"
+        "c,clean,xss,,ours,nobody,\nd,clean,,,Ours,,\ne,Correct solution,,,,,"
     )
     assert key.counts() == KeyCounts(
         items=6,
@@ -34,7 +34,7 @@ def test_a_key_round_trips():
 
 
 def test_an_item_may_be_clean_of_one_class_or_in_one_place():
-    assert len(key_of("item,kind,class,lines\na,real,x,1\na,clean,y,\na,clean,x,2\na,real,x,3").rows()) == 4
+    assert len(key_of("item,kind,class,lines\na,real,x,1\na,clean,y,\na,clean,x,2\na,real,x,3\nb,real,y,").rows()) == 5
 
 
 REFUSED = {

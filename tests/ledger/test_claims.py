@@ -164,7 +164,7 @@ def test_a_witness_refuses_a_fork_and_a_rollback(lab):
 def test_the_command_and_its_proof_file(online, trust_file, ams, tmp_path):
     rule, result = write(tmp_path / "My Plan.pdf", b"%PDF\xff"), write(tmp_path / "paper.md", "It worked.")
     online.do(rules.register, rule)
-    assert "no result" in ams("-C", online.root, "predates", "my-plan", code=1).stderr
+    assert "no result" in ams("-C", online.root, "predates", "my-plan", code=1).stdout
     online.do(rules.record_result, "my-plan", result)
     predates, proof = ["-C", online.root, "predates", rule, result], tmp_path / "proof.json"
     assert "did not know the outcome" in ams(*predates, code=1).stdout
@@ -224,8 +224,9 @@ def test_a_stamp_that_misses_the_round_says_how_to_renew_it(online, monkeypatch)
 
 
 def test_a_result_that_the_ledger_held_before_the_rule(online, ams, trust_file):
-    result, proof = write(online.folder / "out.md", "42"), online.folder / "proof.json"
+    result = write(online.folder / "out.md", "42")
     for name, code in ("early", 0), ("late", 1):
+        proof = online.folder / f"{name}.json"
         online.do(rules.register, write(online.folder / f"{name}.md", name))
         online.do(rules.record_result, name, result)
         for asked in ("-C", online.root, "predates", name, "--out", proof), ("predates", proof):

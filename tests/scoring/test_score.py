@@ -132,7 +132,7 @@ def test_why_names_the_flags_that_decided():
     findings = sheet("a,flagged,R1,9,11", "a,flagged,xss,10", "b,flagged,xss,5", "d,flagged,R2,1", "c,abstain")
     assert [row["why"] for row in outcomes(key_of(), findings, Matching("line", "clean", {"R1": "sqli"}))] == [
         "flagged as sqli (R1) at lines 9-11",
-        "no flag of its class covers its lines: flagged as xss at line 5",
+        "no flag of its class covers its lines closely enough: flagged as xss at line 5",
         "the auditor abstained, so it is not in n",
         "no flag has its class: flagged as R2 (unmapped) at line 1",
         "no finding names it, and the matching takes that as clean",

@@ -38,10 +38,12 @@ def test_a_control_or_direction_mark_is_spelled_out(code):
 
 def test_syntax_in_every_field_adds_no_markup_to_any_page(site, hostile_site):
     plain, hostile = pages(site), pages(hostile_site)
-    assert plain.keys() == hostile.keys()
-    for name, each in hostile.items():
-        assert each.tags == plain[name].tags, name
-        whole, cut_short = each.exact.count(MARKER + SYNTAX), each.text.count("of which this is the start")
+    for (name, each), twin in zip(hostile.items(), plain.values(), strict=True):
+        assert each.tags == twin.tags, name
+        whole, cut_short = (
+            each.exact.count(MARKER + SYNTAX),
+            sum(map(each.text.count, ("of which this is the start", "…"))),
+        )
         assert 0 < whole <= each.exact.count(MARKER) <= whole + cut_short, name
     assert page(hostile_site, "studies", "main", "error-rates").exact.count(SYNTAX) > 20
 
@@ -56,7 +58,7 @@ def test_the_feed_and_the_badge_hold_text_only(hostile_site):
 def test_no_stored_file_has_a_name_that_a_browser_would_run(site):
     assert {path.suffix for path in (site / "ledger").rglob("*")} == {""}
     html = (site / "generated/studies/plan/preregistration/index.html").read_text()
-    assert 'download="rule"' in html and 'download="result"' in html
+    assert 'download="plan-plan.html.txt"' in html and 'download="plan-result-result.svg.txt"' in html
 
 
 def test_a_spreadsheet_runs_no_formula():

@@ -86,6 +86,7 @@ def test_a_changed_figure_exits_1_even_with_a_digest_to_match(copy, ams):
         ("generated/check.js", "digest === ", "digest !== "),
         (PAGE, '<circle cx="', '<circle cx="1'),
         (PAGE, '<p class="ams-callout">', '<p hidden class="ams-callout">'),
+        (PAGE, 'data-contact="', 'data-contact="x'),
         (PAGE, 'class="ams-page"', 'class="another"'),
     ],
 )

@@ -10,8 +10,8 @@ from ams.records import kinds as k
 from ams.registry.comments import sign_comment
 from ams.site import addresses
 from ams.site.build import build_site
+from ams.site.documents import MAX_MAIN_BYTES
 from ams.site.pages import CORRECTIONS_IN_FEED
-from ams.site.plans import MAX_SHOWN_DOCUMENT_BYTES
 from ams.site.rates import items
 from ams.study import rules
 from tests.lab import PARTIES, write
@@ -27,9 +27,10 @@ def rows_of(path):
 
 def test_the_front_page_leads_with_both_rates_and_their_scope(site):
     text = page(site).text
-    assert "Holes found, search 25 of 37 67.6% 95% interval 51.5% to 80.4%" in text
-    assert "Clean items flagged 1 of 58" in text
-    assert "probe 1.0, on all 108 items of the key main; not blind" in text
+    assert "This registry holds 4 studies of auditors' error rates and 3 preregistered plans." in text
+    assert re.search(r"24 of 36 as registered 66.7% \(\S+% to \S+%\) 25 of 37 now 67.6%", text)
+    assert "2 of 59 as registered" in text and "1 of 58 now" in text
+    assert re.search(r"probe 1.0 main, \d{4}-\d\d-\d\d .* not blind", text)
 
 
 def test_every_link_and_anchor_leads_somewhere(site):
@@ -43,10 +44,14 @@ def test_the_notice_stands_on_every_page(site):
         assert "it has no independent time" in html, path
 
 
-def test_tier_conflicts_dates_and_scope_come_before_any_number(site):
+def test_tier_and_conflicts_come_before_the_numbers_and_the_misses_right_after(site):
     text = page(site, "studies", "main", "error-rates").text
-    order = ["Tier S, self-scored.", "The publisher wrote the auditor.", "Key frozen", "Scope probe 1.0", "25 of 37"]
+    order = ["Tier S, self-scored.", "The publisher wrote the auditor.", "24 of 36", "What it missed", "Key frozen"]
     assert sorted(order, key=text.index) == order
+    assert (
+        "Scope probe 1.0, on all 108 items of the key main; not blind" in text
+        and "`" not in text.partition("Conformance")[2].partition("Check this")[0]
+    )
     assert "formatting small class 4 of 5 3 tasks 80.0% 37.6% to 96.4% clustered" in text
     assert "by running them: 0 of 37 planted holes, 0 of 0 real holes" in text
     assert "2 of 59 if every unanswered one were flagged" in text
@@ -56,7 +61,7 @@ def test_tier_conflicts_dates_and_scope_come_before_any_number(site):
 
 def test_a_correction_stands_beside_the_number_that_it_changed(site):
     text = page(site, "studies", "main", "error-rates").text
-    assert "substring corrected: was 10 of 16 11 of 17" in text
+    assert re.search(r"As registered .* substring 10 of 16 .* After an erratum to the key .* substring 11 of 17", text)
     assert "tolerance 10 of 15" in text
     assert "Why: c-0 has a real hole." in text
 
@@ -74,39 +79,59 @@ def test_a_sealed_key_gives_no_items_and_its_numbers_say_so(site):
 def test_every_version_and_execution_is_shown(site):
     text = page(site, "studies", "sealed", "error-rates").text
     assert "The rule was amended after the work began: Classes were too strict." in text
-    assert "Under the later amendment of entry" in text
+    assert "After an amendment: run 1, entry" in text
     assert "attested Replay" in text and "not part of the run's output" in text
     assert "Wrong solutions stopped 14 of 16 87.5% 64.0% to 96.5%" in text
 
 
 def test_the_items_add_up_to_each_count(site):
     folder = site / "generated/studies/main"
-    (listing,) = folder.glob("items-*.csv")
+    _, listing = sorted(folder.glob("items-*.csv"))
     holes = [row["outcome"] for row in rows_of(listing) if row["class"] == "substring"]
     assert (holes.count("found"), len(holes)) == (11, 17)
     text = page(site, "studies", "main", f"{listing.stem}-1").text
-    assert "c-1 clean false-alarm flagged as substring" in text
+    assert (
+        text.index("Misses h-") < text.index("c-1 clean false-alarm flagged as substring") < text.index("found flagged")
+    )
     assert "h-1,flagged,tolerance" in text
 
 
 def test_downloads_hold_the_same_numbers(site, ams):
     folder = site / "generated/studies/main"
-    (score,) = json.loads((folder / "results.json").read_text())["scores"]
+    registered, score = json.loads((folder / "results.json").read_text())["scores"]
+    assert (registered["headline"], registered["recall"]["search"]["overall"]["k"]) == (True, 24)
     assert (score["recall"]["search"]["overall"]["k"], score["false_alarms"]["clean"]["n"]) == (25, 58)
     assert score["recomputed"] and "not blind" in score["scope"]
-    pooled = next(row for row in rows_of(folder / "results.csv") if row["of"] == "All classes, pooled")
+    _, pooled = (row for row in rows_of(folder / "results.csv") if row["of"] == "All classes, pooled")
     assert (pooled["k"], pooled["n"], pooled["wilson_low"][:5]) == ("25", "37", "0.514")
     badge = " ".join(ElementTree.parse(folder / "badge.svg").getroot().itertext())
     assert "25 of 37" in badge and "1 of 58 (at worst 2 of 59)" in badge and "self-scored" in badge
     assert sha256((folder / "kit.zip").read_bytes()).hexdigest() in page(site, "studies", "main", "error-rates").text
     ams("rescore", folder / "kit.zip")
+    text = page(site, "studies", "main", "error-rates").text
+    assert "[![Error rates](SITE_URL/generated/studies/main/badge.svg)]" in text and "probe 1.0, on main, 2" in badge
+
+
+def test_replay_rates_are_in_the_downloads(site):
+    folder = site / "generated/studies/sealed"
+    assert ("Holes proved, search", "18", "36") in [
+        (row["of"], row["k"], row["n"]) for row in rows_of(folder / "results.csv")
+    ]
+    assert json.loads((folder / "results.json").read_text())["attested"][0]["rates"]["Holes proved, search"]["k"] == 18
+
+
+def test_downloads_are_named_for_their_study_and_ledger_rows_are_words(site):
+    names = re.findall(r'download="([^"]*)"', (site / "generated/studies/main/error-rates/index.html").read_text())
+    assert len(names) > 4 and all(re.fullmatch(r"main-[\w-]+\.[a-z]+", name) for name in names)
+    text = page(site, "ledger").text
+    assert "reveal the key main" in text and not re.search(r"\b[0-9a-f]{12}\b", text.partition("What it says")[2])
 
 
 def test_graded_reports_keep_the_ungraded_and_name_the_model(site):
     text = page(site, "studies", "graded", "error-rates").text
     assert "Detection rate 2 of 3" in text and "False alarms not measured" in text
     assert "Not graded, and still in both totals: swap." in text
-    assert "model judgment" in text and "bank PARTIAL Short on: severity. Ranked second." in text
+    assert "model judgment" in text and "bank reentrancy PARTIAL Short on: severity. Ranked second." in text
     assert "1 of 2 (agreement)" in text
 
 
@@ -114,7 +139,7 @@ def test_preregistrations_show_the_claims_the_timeline_and_those_with_no_result(
     text = page(site, "studies", "guesses", "preregistration").text
     assert "Recorded in order shown" in text and "The rule existed by a stated time not shown" in text
     assert "0.5 ± 0.1 0.9 outside by 0.3 falsified" in text
-    assert text.index("The rule was registered") < text.index("Observing began") < text.index("2 observations")
+    assert text.index("The plan was registered") < text.index("Observing began") < text.index("2 observations")
     listing = page(site, "preregistrations").text
     assert "2 of 7 have no result" in listing and "no result yet" in listing and "abandoned" in listing
     assert "A secret" not in page(site, "studies", "index~md", "preregistration").text
@@ -144,7 +169,7 @@ def test_the_official_standard_has_a_diff_and_credits_comments(site):
 def test_removed_words_are_nowhere_and_names_are_only_claimed(site):
     text = page(site, "comments").text
     assert re.search(r"removed by the publisher on \S+: It was abusive", text)
-    assert re.search(r"SHA256:\S{43} name only claimed", text) and "Withdrawn by its author" in text
+    assert re.search(r"name only claimed SHA256:\S{43}", text) and "Withdrawn by its author" in text
     assert not [path for path in site.rglob("*") if path.is_file() and b"Rude " in path.read_bytes()]
 
 
@@ -173,7 +198,9 @@ def test_a_blind_run_shows_each_item_with_its_raw_output(lab, built):
     site = built(lab.whole_study(sample={"repeats": 2}, parties=PARTIES | {"tier": "I"}))
     (folder,) = (site / "generated/studies/s").glob("items-*-1")
     text = page(site, "studies", "s", folder.name).text
-    assert re.search(r'a planted, seen as \S+ found .* Raw output, repeat 2 {"verdict": "flagged"', text)
+    assert re.search(
+        r'a planted, loose, seen as \S+ found .* What the auditor said, repeat 2 {"verdict": "flagged"', text
+    )
     assert "Tier I is claimed, but the publisher signed" in page(site, "studies", "s", "error-rates").text
     assert "Tier I declared" not in page(site).text
 
@@ -185,8 +212,8 @@ def test_a_later_run_does_not_replace_the_first(lab, built):
     lab.submit("item,verdict,class\na,flagged,loose\nb,flagged,loose\nc,clean,\nd,clean,\n", again=True)
     lab.score()
     site = built(lab)
-    assert "Holes found, search 0 of 2" in page(site).text and "2 of 2" not in page(site).text
-    assert "Holes found, search 2 of 2" in page(site, "studies", "s", "error-rates").text.partition("Run 2:")[2]
+    assert re.search(r"0 of 2 as registered .* 2 of 2 now .* 1 other run on these items", page(site).text)
+    assert '"Now" is after a further run.' in page(site, "studies", "s", "error-rates").text
 
 
 def test_a_stamp_that_only_the_ledger_vouches_for_is_not_called_independent(online, built):
@@ -214,12 +241,14 @@ def test_long_lists_are_paged_and_their_links_hold(lab, built, monkeypatch):
     assert broken_links(site) == []
 
 
-def test_a_long_rule_is_only_offered_for_download(lab, built):
-    for name, size in ("short", MAX_SHOWN_DOCUMENT_BYTES), ("long", MAX_SHOWN_DOCUMENT_BYTES + 1):
-        lab.do(rules.register, write(lab.folder / f"{name}.md", "a" * size))
+def test_a_long_plan_is_only_offered_for_download(lab, built):
+    for name, size in ("short", MAX_MAIN_BYTES), ("long", MAX_MAIN_BYTES + 1):
+        lab.do(rules.register, write(lab.folder / f"{name}.txt", "a" * size))
     site = built(lab)
-    shown = ["Read it here" in page(site, "studies", name, "preregistration").text for name in ("short", "long")]
-    assert shown == [True, False]
+    assert ["a" * 100 in page(site, "studies", name, "preregistration").text for name in ("short", "long")] == [
+        True,
+        False,
+    ]
 
 
 def test_the_log_keeps_what_has_dropped_out_of_the_feed(lab, built):
@@ -234,7 +263,7 @@ def test_the_log_keeps_what_has_dropped_out_of_the_feed(lab, built):
 
 def test_an_exhibit_is_shown_with_its_predictions(lab, built):
     lab.do(run_study, parts=("five-roms",))
-    shown = page(built(lab), "studies", "five-roms", "preregistration")
+    shown = page(built(lab), "studies", "five-roms", "findings")
     assert any(link.startswith("data:image/png;base64,") for link in shown.links)
     assert "The observations are their signer's word" in shown.text
 
@@ -252,7 +281,7 @@ def test_bandit_on_the_owasp_key_is_right_in_every_class(tmp_path, shared):
     ):
         command("-C", root, *words)
     text = page(build_site(root), "studies", "bandit", "error-rates").text
-    assert "Holes found, search 114 of 457" in text and "Clean items flagged 47 of 786" in text
+    assert "Holes found, search 114 of 457" in text and "Clean items flagged for their own class 47 of 786" in text
     assert "not blind" in text
     for name, counts in json.loads((data / "expected.json").read_text())["bandit-1.8.6.sarif"]["classes"].items():
         assert re.search(rf" {name} (small class )?{counts[0]} of {counts[1]} ", text), name

@@ -20,7 +20,10 @@ def test_an_amendment_gives_the_result_under_each_rule(lab, ams):
     lab.register(), lab.run(), lab.score()
     ams("-C", lab.root, "amend", "s", lab.protocol(), "--reason", "none", code=2)
     done = ams("-C", lab.root, "amend", "s", lab.protocol(matching={"by": "item"}), "--reason", "classes differ")
-    assert done.stdout.index("1 of 2") < done.stdout.index("classes differ") < done.stdout.index("2 of 2")
+    assert (
+        done.stdout.startswith("Holes found, search: 1 of 2 as registered, 2 of 2 now")
+        and "classes differ" in done.stdout
+    )
     assert ams("-C", lab.root, "score", "s", "--why", "b", "--json").json["rows"][0]["outcome"] == "missed"
     lab.reveal()
     assert lab.study().headline.body.score.recall.search.overall.k == 1
@@ -46,7 +49,11 @@ def test_an_erratum_scores_every_run_again(lab, revealed):
         (correction,) = StudyReport(lab.verify(), study).corrections
         assert correction.body.old.startswith("search recall 1 of 2; clean flagged 0 of 2")
         assert correction.body.new.startswith("search recall 1 of 1; clean flagged 0 of 3")
-        assert lab.study(study).headline.body.correction == correction.id
+        standing = StudyReport(lab.verify(), study).standing
+        assert (standing.registered.entry.id, standing.present.entry.body.correction) == (
+            correction.body.about,
+            correction.id,
+        )
 
 
 def test_scoring_twice_records_once(lab):

@@ -200,7 +200,8 @@ def test_a_public_key_stays_public_under_another_name(lab):
     lab.whole_study()
     lab.do(keys.freeze, lab.key_folder(), "fresh"), lab.register("t", key="fresh"), lab.run("t")
     lab.do(lambda registry: reveal.reveal(registry, reveal.key_disclosures(registry, "fresh")))
-    assert StudyReport(lab.verify(), "t").conformance[1].evidence[0] == "The key was public before the run."
+    blind = StudyReport(lab.verify(), "t").conformance[1]
+    assert blind.status == "not met" and blind.evidence[0].endswith("items were public before the run, in the key k.")
 
 
 def test_fixes_made_after_the_reveal_are_not_held_out(lab):

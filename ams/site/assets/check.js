@@ -8,6 +8,7 @@
   // As in integrity/digest.py.
   const ATTRIBUTES = [
     ...["href", "src", "download", "alt", "hidden", "style", "data-label", "data-sha256", "data-file", "data-facts"],
+    ...["data-kind", "data-target", "data-about", "data-origin", "data-tree", "data-contact", "data-repository"],
     ...["x", "y", "x1", "x2", "y1", "y2", "cx", "cy", "d", "points", "viewBox"],
   ];
   const APART = "\x1f";
@@ -77,7 +78,7 @@
 
   function shownIn(part) {
     const copy = part.cloneNode(true);
-    for (const live of copy.querySelectorAll("[data-live]")) live.replaceWith(document.createElement("br"));
+    for (const live of copy.querySelectorAll("[data-live]")) live.replaceChildren();
     const texts = [];
     const walker = document.createTreeWalker(copy, NodeFilter.SHOW_TEXT);
     while (walker.nextNode()) {

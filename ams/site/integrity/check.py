@@ -32,9 +32,7 @@ def check_site(verified: Verified) -> SiteCheck:
     source = verified.ledger.source
     assert isinstance(source, Folder | Site), "a whole ledger comes from a folder or a site"
     if (data := next(_fetched(source, [ADDRESS]))) is None:
-        return SiteCheck(
-            0, ["any page. To check a site that ams 0.2.0 or later built, name its own folder or URL"]
-        )
+        return SiteCheck(0, ["any page. To check a site that ams 0.2.0 or later built, name its own folder or URL"])
     try:
         record = msgspec.json.decode(data, type=BuildRecord)
     except (ValueError, RecursionError, msgspec.DecodeError):

@@ -1,7 +1,7 @@
 """The digest of what a page shows. assets/check.js works out the same one from the page in a browser.
 
 It covers, in order, the text inside `.ams-page` and every attribute that draws, links or hides something. It leaves
-out elements marked `data-live`, which scripts fill in. It shows damage: it is no signature.
+out the inside of elements marked `data-live`, which scripts fill in. It shows damage: it is no signature.
 """
 
 import re
@@ -12,6 +12,7 @@ from selectolax.lexbor import LexborHTMLParser, LexborNode
 BLANK = 'data-digest=""'
 ATTRIBUTES = (
     *("href", "src", "download", "alt", "hidden", "style", "data-label", "data-sha256", "data-file", "data-facts"),
+    *("data-kind", "data-target", "data-about", "data-origin", "data-tree", "data-contact", "data-repository"),
     *("x", "y", "x1", "x2", "y1", "y2", "cx", "cy", "d", "points", "viewBox"),
 )
 _WITH_ATTRIBUTES = ",".join(f"[{name}]" for name in ATTRIBUTES)
@@ -37,7 +38,8 @@ def digest_of(html: str) -> str | None:
 
 def _shown(part: LexborNode) -> str:
     for live in reversed(part.css("[data-live]")):
-        live.decompose()
+        for child in list(live.iter(include_text=True)):
+            child.decompose()
     # Site builders add and drop white space between tags, and blank lines.
     text = _BLANK_LINES.sub("\n", _AROUND_PIECES.sub(_APART, f"{_APART}{part.text(separator=_APART)}{_APART}"))
     every = (node.attributes for node in part.css(f":is({_WITH_ATTRIBUTES})"))
