@@ -13,6 +13,7 @@ import re
 import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,7 +71,7 @@ def requirements_in(text: str) -> tuple[str, ...]:
 def pin(
     python: str | None, packages: Sequence[str], *, alone: Sequence[str] = (), from_source: Sequence[str] = ()
 ) -> Pins:
-    """Resolve `packages` with their dependencies, and `alone` without theirs, for every platform.
+    """Resolve `packages` with their dependencies, and `alone` without theirs, for every platform. `alone` wins.
 
     Only wheels are taken, since building runs a package's code outside any sandbox. `from_source` names exceptions.
     """
@@ -85,10 +86,17 @@ def pin(
     options = ["--python", sys.executable, "--python-version", python, "--only-binary=:all:", *lines]
     options += ["--universal", "--generate-hashes", "--no-header", "--no-annotate"]
     remedy = "Check the names, the versions and the network. List a package that has no wheel under `from_source`."
-    for group, more in (packages, []), (alone, ["--no-deps"]):
-        if group:
-            resolved = _uv(["pip", "compile", "-", *options, *more], "\n".join(group), ", ".join(group), remedy)
-            lines += [line for line in re.sub(r" \\\n +", " ", resolved).splitlines() if line[:1].isalnum()]
+
+    def resolve(group: Sequence[str], *more: str) -> list[str]:
+        resolved = group and _uv(["pip", "compile", "-", *options, *more], "\n".join(group), ", ".join(group), remedy)
+        return [line for line in re.sub(r" \\\n +", " ", resolved or "").splitlines() if line[:1].isalnum()]
+
+    fixed = resolve(alone, "--no-deps")
+    names = {line.partition("==")[0] for line in fixed}
+    with tempfile.NamedTemporaryFile("w", suffix=".txt") as constraints:
+        print(*fixed, sep="\n", file=constraints, flush=True)
+        others = resolve(packages, "--constraints", constraints.name)
+    lines += [*(line for line in others if line.partition("==")[0] not in names), *fixed]
     if bare := [line for line in lines if not (_PIN.fullmatch(line) or _FROM_SOURCE.fullmatch(line))]:
         raise UnavailableError(bare[0], "the package index gives no hash for it", "Use an index that does.")
     return read_pins("\n".join([HEADER + python, *dict.fromkeys(lines)]).encode(), ", ".join((*packages, *alone)))

@@ -33,7 +33,7 @@ class Retries(Record, frozen=True):
 
 
 class Auditor(Record, frozen=True):
-    """With no `command`, findings come back through `ams submit`. `packages` is a list, or the name of a file."""
+    """With no `command`, findings come back through `ams submit`. Packages are a list, or the name of a file."""
 
     name: Line
     version: Line
@@ -43,7 +43,7 @@ class Auditor(Record, frozen=True):
     publish_files: bool = True
     python: Line | None = None
     packages: tuple[Line, ...] | Line = ()
-    without_dependencies: tuple[Line, ...] = ()
+    without_dependencies: tuple[Line, ...] | Line = ()
     from_source: tuple[Line, ...] = ()
     image: Line | None = None
     isolation: Literal["sandbox", "none"] = "sandbox"

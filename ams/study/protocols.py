@@ -69,7 +69,8 @@ def _registered_pins(registry: Registry, protocol: Protocol, path: Path) -> str 
     def asked(auditor: Auditor) -> object:
         return auditor.python, auditor.packages, auditor.without_dependencies, auditor.from_source
 
-    if protocol.study in registry.state.studies and not isinstance(protocol.auditor.packages, str):
+    lists = protocol.auditor.packages, protocol.auditor.without_dependencies
+    if protocol.study in registry.state.studies and not any(isinstance(each, str) for each in lists):
         earlier = registry.state.study(protocol.study).rule
         if earlier.body.pins and asked(registry.ledger.protocol(earlier).auditor) == asked(protocol.auditor):
             return home.keep(registry.ledger.read(earlier.body.pins))
@@ -78,26 +79,33 @@ def _registered_pins(registry: Registry, protocol: Protocol, path: Path) -> str 
 
 
 def pins_of(protocol: Protocol, path: Path) -> Pins | None:
-    """`packages` may name a requirements file. One that ams wrote, such as a kit's, is taken as it is."""
+    """Either list of packages may name a requirements file. Pins that ams wrote, such as a kit's, are taken whole."""
     auditor = protocol.auditor
     if not auditor.wants_python:
         return None
-    packages = auditor.packages
-    if isinstance(packages, str):
-        if not (file := path.parent / packages).is_file():
-            cause = f"`auditor.packages` is {packages!r}, which is no file beside it"
-            raise BadInputError(path, cause, f'For a package, write packages = ["{packages}"].')
-        text = as_utf8(read_file(file, environments.MAX_PINS_BYTES), str(file))
+
+    def text_of(setting: str, name: str) -> bytes:
+        if not (file := path.parent / name).is_file():
+            cause = f"`auditor.{setting}` is {name!r}, which is no file beside it"
+            raise BadInputError(path, cause, f'For a package, write {setting} = ["{name}"].')
+        return as_utf8(read_file(file, environments.MAX_PINS_BYTES), str(file))
+
+    def listed(setting: str, given: tuple[str, ...] | str) -> tuple[str, ...]:
+        if not isinstance(given, str):
+            return given
+        if not (packages := environments.requirements_in(text_of(setting, given).decode())):
+            raise BadInputError(path.parent / given, "it names no package", "List one on each line.")
+        return packages
+
+    if isinstance(auditor.packages, str):
+        file, text = path.parent / auditor.packages, text_of("packages", auditor.packages)
         if text.startswith(environments.HEADER.encode()) and b" --hash=" in text:
             pins = environments.read_pins(text, file)
             if auditor.python not in (None, pins.python):
                 raise BadInputError(file, f"it is pinned for Python {pins.python}", "Give that as `auditor.python`.")
             return pins
-        if not (packages := environments.requirements_in(text.decode())):
-            raise BadInputError(file, "it names no package", "List one on each line.")
-    return environments.pin(
-        auditor.python, packages, alone=auditor.without_dependencies, from_source=auditor.from_source
-    )
+    packages, alone = listed("packages", auditor.packages), listed("without_dependencies", auditor.without_dependencies)
+    return environments.pin(auditor.python, packages, alone=alone, from_source=auditor.from_source)
 
 
 def _require_single_files(frozen: FrozenKey, protocol: Path) -> None:

@@ -48,6 +48,9 @@ def test_an_environment_is_built_once_and_a_broken_build_is_not_kept(wheels, mon
 
 def test_a_package_can_come_without_its_dependencies(wheels):
     assert pin(None, [], alone=["tool"]).versions == {"tool": "1.0"}
+    offer(wheels, "part", "2.0", "")
+    both = pin(None, ["tool"], alone=["part==1.0"])
+    assert (both.versions, both.text.count("part==")) == ({"part": "1.0", "tool": "1.0"}, 1)
 
 
 def test_no_code_of_a_package_runs_outside_the_sandbox(wheels, tmp_path):
