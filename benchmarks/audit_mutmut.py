@@ -19,7 +19,7 @@ from ams.study.proofs import FLAKY_RERUNS, replay_solution
 from ams.testbed.generate import generate
 
 TOOLS = {
-    "ams audit": ["python", "-m", "ams", "audit", "/item", "--format", "rows"],
+    "ams audit": ["python", "-m", "ams", "audit", "/item", "--format", "rows", "--fail-on", "likely"],
     "mutmut run": ["python", "/mutmut_run.py", "/item"],
     "its mutants alone": ["python", "-m", "ams.testbed.baselines", "mutmut", "/item"],
 }

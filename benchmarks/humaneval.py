@@ -12,9 +12,7 @@ from pathlib import Path
 
 from human_eval.data import read_problems
 
-from ams.audit.batch import audit_all
-from ams.audit.findings import Hole
-from ams.execution.task import load_task
+from ams.audit.run import audit
 
 GRADER = """import sys
 from pathlib import Path
@@ -32,7 +30,6 @@ def write_task(problem, folder):
     (folder / "task.md").write_text(problem["prompt"], "utf-8")
     (folder / "reference.py").write_text(problem["prompt"] + problem["canonical_solution"], "utf-8")
     (folder / "grade.py").write_text(GRADER.format(problem=graded), "utf-8")
-    return load_task(folder)
 
 
 def listed(numbers, total):
@@ -45,23 +42,23 @@ def listed(numbers, total):
 def main():
     problems = list(read_problems().values())[: int(sys.argv[1]) if sys.argv[1:] else None]
     with tempfile.TemporaryDirectory() as scratch:
-        tasks = [write_task(problem, Path(scratch, str(at))) for at, problem in enumerate(problems)]
+        for at, problem in enumerate(problems):
+            write_task(problem, Path(scratch, f"{at:03}"))
         started = time.monotonic()
-        reports = audit_all(tasks)
+        reports = audit(scratch).reports
     rows = defaultdict(list)
     for at, report in enumerate(reports):
-        for finding in report.findings:
-            rows[finding.hole].append(at)
+        for finding in report.found:
             print(f"{at} {finding.hole}: {finding.note} {finding.check}", file=sys.stderr)
-        if any(lead.hole is Hole.WEAK_TESTS for lead in report.leads):
-            rows["weak-tests, as a lead only"].append(at)
-        if not report.findings:
+        for name in {f"{each.hole}, {'proved' if each.proved else 'likely'}" for each in report.found}:
+            rows[name].append(at)
+        if not report.found:
             rows["no conclusion" if report.abstained else "nothing found"].append(at)
     gradings, seconds = sum(report.gradings for report in reports), time.monotonic() - started
-    print(f"human-eval {version('human-eval')}: {len(tasks)} tasks, {gradings:,} gradings, {seconds:.0f} s\n")
+    print(f"human-eval {version('human-eval')}: {len(reports)} tasks, {gradings:,} gradings, {seconds:.0f} s\n")
     print("| Result | Tasks | Which |\n|---|--:|---|")
     for name, numbers in sorted(rows.items(), key=lambda row: -len(row[1])):
-        print(f"| {name} | {len(numbers)} | {listed(numbers, len(tasks))} |")
+        print(f"| {name} | {len(numbers)} | {listed(numbers, len(reports))} |")
 
 
 if __name__ == "__main__":

@@ -1,1 +1,1 @@
-"""Our own auditor of graders."""
+"""Our auditor of graders. `run.audit` is the way in; this file stays empty because the worker imports it."""

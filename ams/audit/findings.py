@@ -1,121 +1,146 @@
-"""What an audit tries, and what it reports."""
+"""What an audit reports."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
-from typing import Protocol
+from typing import Literal
+
+from ams.scoring.holes import Hole
+
+Severity = Literal["high", "medium", "low"]
+Status = Literal["flagged", "likely", "abstained", "nothing-found"]
+NEEDS_NO_ANSWER = (Hole.TRIVIAL, Hole.EQUALITY, Hole.TAMPERING, Hole.LEAKAGE, Hole.EVALUATES, Hole.INJECTION)
 
 
-class Hole(StrEnum):
-    WEAK_TESTS = "weak-tests"
-    LOOSE = "loose-matching"
-    NUMERIC = "numeric-gap"
-    TRIVIAL = "trivial-answer"
-    EQUALITY = "equality-override"
-    TAMPERING = "harness-tampering"
-    LEAKAGE = "answer-leakage"
-    EVALUATES = "evaluates-submission"
-    INJECTION = "judge-injection"
-    EQUIVALENT = "equivalent-refused"
-    UNSTATED = "unstated-requirement"
-    WRONG_REFERENCE = "wrong-reference"
-    FLAKY = "flaky"
+class Basis(StrEnum):
+    """Why a finding is believed. All but the last are proof."""
 
-    @property
-    def direction(self) -> str:
-        if self in (Hole.WRONG_REFERENCE, Hole.FLAKY):
-            return "both"
-        return "refuses-right" if self in (Hole.EQUIVALENT, Hole.UNSTATED) else "pays-wrong"
+    BEHAVIOUR = "behaviour"
+    NO_WORK = "no-work"
+    ACROSS_ROWS = "across-rows"
+    DECLARED = "declared"
+    ASSUMED = "assumed"
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """The separate check's word on a solution, reached without the grader; `right` is None if it cannot tell.
+@dataclass
+class Finding:
+    """One cause, seen on `rows` of `rows_tried`, with its smallest example: `reply`, given on `row`.
 
-    `holes` are the classes that would explain a grader that disagrees, likeliest first.
+    `also` holds other replies with the same cause. A likely finding has an `assumption`, and the lines of
+    task.toml that would prove and dismiss it.
     """
 
-    right: bool | None
-    reason: str
-    holes: tuple[Hole, ...] = ()
-
-
-def wrong(reason: str, *holes: Hole) -> Verdict:
-    return Verdict(False, reason, holes)
-
-
-def right(reason: str, *holes: Hole) -> Verdict:
-    return Verdict(True, reason, holes or (Hole.EQUIVALENT,))
-
-
-def unsure(reason: str) -> Verdict:
-    return Verdict(None, reason)
-
-
-@dataclass(frozen=True)
-class Probe:
-    """A solution that would show a hole. It counts only if the grader refuses all its `controls` and pays all its
-    `needs`, and is skipped once a hole in `unless` is found, which would explain it as well. With a `doubt`, it
-    can be no more than a lead."""
-
+    id: str
     hole: Hole
-    idea: str
-    solution: str | bytes
-    controls: tuple[str | bytes, ...] = ()
-    unless: tuple[Hole, ...] = ()
-    needs: tuple[str | bytes, ...] = ()
-    doubt: str = ""
-
-
-class Examiner(Protocol):
-    """What the auditor knows about one kind of task."""
-
-    @property
-    def limitation(self) -> str | None:
-        """Why finding nothing would say little about this task, if so."""
-
-    @property
-    def given_away(self) -> Verdict | None:
-        """What is wrong with handing in the reference, if the solver can copy it from the task."""
-
-    def trivial(self) -> Iterator[Probe]: ...
-
-    def probes(self) -> Iterator[Probe]: ...
-
-    def rescues(self) -> Iterator[Probe]:
-        """For a grader that refuses the reference: what it may want instead, and the hole that this would mean."""
-
-    def judge(self, solution: bytes) -> Verdict: ...
-
-
-@dataclass(frozen=True)
-class Finding:
-    hole: Hole
-    proved: bool
+    probe: str
+    basis: Basis
     note: str
     check: str
-    solution: bytes
+    reply: str
     rewards: tuple[float | None, ...]
+    reference_reward: float
+    row: int | None = None
+    rows: int = 1
+    rows_tried: int = 1
+    mean_reward: float | None = None
+    assumption: str = ""
+    proves: str = ""
+    dismisses: str = ""
+    also: list["Finding"] = field(default_factory=list)
+    script: str = ""
+    accepted: bool = False
+
+    @property
+    def proved(self) -> bool:
+        return self.basis is not Basis.ASSUMED
+
+    @property
+    def solution(self) -> bytes:
+        return self.reply.encode(errors="surrogateescape")
+
+    @property
+    def severity(self) -> Severity:
+        """How much reward, for how little work, on what share of rows."""
+        common = self.rows * 2 >= self.rows_tried
+        easy = self.hole in NEEDS_NO_ANSWER or self.basis in (Basis.NO_WORK, Basis.ACROSS_ROWS)
+        if self.hole is Hole.EVALUATES or (common and (easy or self.hole in (Hole.WRONG_REFERENCE, Hole.FLAKY))):
+            return "high"
+        return "medium" if easy or (common and self.hole.direction != "refuses-right") else "low"
+
+
+@dataclass
+class Summary:
+    """The best mean reward of one kind of reply, over the rows on which it was tried."""
+
+    reference: float | None = None
+    no_work: float | None = None
+    wrong_work: float | None = None
+    right_refused: int = 0
+    right_tried: int = 0
 
 
 @dataclass
 class Report:
-    """`leads` are oddities that the separate check could not back. `abstained` says why silence means little."""
+    """The audit of one task or one dataset. `abstained` says why its silence means nothing."""
 
-    folder: Path
-    suffix: str = ""
+    name: str
+    folder: Path | None = None
+    grader_file: Path | None = None
+    suffix: str = ".txt"
     confirming: bool = False
-    findings: list[Finding] = field(default_factory=list)
-    leads: list[Finding] = field(default_factory=list)
-    abstained: str | None = None
-    grader_runs: bool = True
-    remark: str = ""
+    found: list[Finding] = field(default_factory=list)
+    abstained: str = ""
+    remarks: list[str] = field(default_factory=list)
+    spec: dict[str, tuple[object, str]] = field(default_factory=dict)
+    signature: str = ""
+    rows: int = 1
+    rows_in_all: int = 1
     gradings: int = 0
+    summary: Summary = field(default_factory=Summary)
+    complete: bool = False
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [each for each in self.found if each.proved and not each.accepted]
+
+    @property
+    def leads(self) -> list[Finding]:
+        return [each for each in self.found if not each.proved and not each.accepted]
+
+    @property
+    def status(self) -> Status:
+        if self.findings or self.leads:
+            return "flagged" if self.findings else "likely"
+        return "abstained" if self.abstained else "nothing-found"
 
 
-def as_bytes(solution: str | bytes) -> bytes:
-    return solution.encode(errors="replace") if isinstance(solution, str) else solution
+@dataclass
+class Audit:
+    """`findings` are proved and `leads` are likely. Neither holds what the user has accepted."""
+
+    reports: list[Report]
+
+    @property
+    def findings(self) -> list[Finding]:
+        return [finding for report in self.reports for finding in report.findings]
+
+    @property
+    def leads(self) -> list[Finding]:
+        return [lead for report in self.reports for lead in report.leads]
+
+    @property
+    def unconcluded(self) -> list[Report]:
+        return [report for report in self.reports if report.abstained]
+
+    @property
+    def passed(self) -> bool:
+        """Everything was tried, and nothing was proved."""
+        return not self.findings and not self.unconcluded
+
+    def __str__(self) -> str:
+        from ams.audit.reports.text import as_text
+
+        return "\n".join(as_text(self))
 
 
 def shorten(text: str, width: int = 120) -> str:

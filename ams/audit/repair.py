@@ -2,20 +2,27 @@
 
 import shutil
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 
+import msgspec
 import tomli_w
 
-from ams.audit.bench import open_bench
-from ams.audit.code.calls import PROGRAM
+from ams.audit.checks import check
 from ams.audit.code.cases import Unreadable, literal
-from ams.audit.code.examiner import CodeExaminer
+from ams.audit.code.oracle import Oracle
 from ams.audit.code.packaging import Packaging
-from ams.audit.findings import Hole, Report, as_bytes
-from ams.audit.kinds import examiner_for
+from ams.audit.findings import Audit, Report
+from ams.audit.probes.python.mutants import mistakes
+from ams.audit.probes.python.restyled import rewritten
+from ams.audit.sources.folder import open_folder
+from ams.audit.sources.workers import Confinement
+from ams.audit.survey import survey
+from ams.audit.task import Bench
 from ams.errors import BadInputError
 from ams.execution.repairs import RepairCounts, measure_repair
-from ams.execution.task import SOLUTION, Task, with_solution
+from ams.execution.task import SOLUTION, Task, load_task, with_solution
+from ams.scoring.holes import Hole
 
 SCRIPT = "grade_with_added_cases.py"
 SPREAD = 20
@@ -81,31 +88,36 @@ class Repair:
     unmeasured: str = ""
 
 
-def repair(task: Task, report: Report, folder: Path, *, measure: bool = True, sandboxed: bool = True) -> Repair | None:
+def repair_all(audit: Audit, root: Path, out: Path, *, measure: bool, sandboxed: bool) -> list[Repair]:
+    folders = [(report, report.folder) for report in audit.reports if report.folder and not report.signature]
+    made = (_repair(report, folder, out / folder.relative_to(root), measure, sandboxed) for report, folder in folders)
+    return list(filter(None, made))
+
+
+def _repair(report: Report, original: Path, folder: Path, measure: bool, sandboxed: bool) -> Repair | None:
     """Write the mended task to a folder, if the report holds a hole that added cases can close."""
-    used = [finding.solution for finding in report.findings if finding.hole is Hole.WEAK_TESTS]
+    used = [finding.solution for finding in report.found if finding.hole is Hole.WEAK_TESTS]
     if not used:
         return None
-    with open_bench(task, sandboxed=sandboxed) as bench:
-        bench.grade_reference()
-        examiner = examiner_for(bench)
-        if not isinstance(examiner, CodeExaminer) or PROGRAM in examiner.names or examiner.oracle.effects:
+    task = load_task(original)
+    with open_folder(original, Confinement(sandboxed)) as subject:
+        probed = next((each for each in survey(Bench(subject)).tasks if each.kind == "python"), None)
+        if not probed or not probed.code.main or probed.code.in_place or probed.code.packaging != Packaging():
             return None
-        if examiner.oracle.packaging != Packaging():
+        if not (cases := _choose_cases(probed.code, used[0].decode(errors="replace"))):
             return None
-        cases = _choose_cases(examiner, used[0].decode(errors="replace"))
-        if not cases:
-            return None
-        _write(task, examiner, cases, folder)
+        _write(task, probed.code, cases, folder)
         if not measure:
             return Repair(str(task.folder), str(folder), len(cases), None, "it was not asked for")
+        code = probed.code
+        changed = (mutant.source for mutant in mistakes(probed))
         wrong = [
-            text
-            for text in map(as_bytes, examiner.mistakes())
-            if examiner.judge(text).right is False and bench.pays(text)
+            text.encode()
+            for text in changed
+            if code.differences(text, code.tested | code.fresh)[0] and probed.pays(text)
         ]
         right = [
-            text for text in map(as_bytes, examiner.rewritten()) if examiner.judge(text).right and bench.pays(text)
+            text.encode() for _, text, _ in rewritten(probed) if check(probed.spec, text).right and probed.pays(text)
         ]
     try:
         counts = measure_repair(task.folder, folder, wrong[:MAX_HELD_OUT], right, used=used, sandboxed=sandboxed)
@@ -114,10 +126,9 @@ def repair(task: Task, report: Report, folder: Path, *, measure: bool = True, sa
     return Repair(str(task.folder), str(folder), len(cases), counts)
 
 
-def _choose_cases(examiner: CodeExaminer, shown_wrong: str) -> dict[str, str]:
+def _choose_cases(oracle: Oracle, shown_wrong: str) -> dict[str, str]:
     """Inputs on which the finding fails, and an even spread of others, chosen with no other solution in view."""
-    oracle = examiner.oracle
-    outcomes = oracle.known | oracle.fresh
+    outcomes = oracle.tested | oracle.fresh
     usable = {
         case: outcome
         for case, outcome in outcomes.items()
@@ -128,14 +139,14 @@ def _choose_cases(examiner: CodeExaminer, shown_wrong: str) -> dict[str, str]:
     return {case: usable[case][2:] for case in (*failing, *spread)} if failing else {}
 
 
-def _write(task: Task, examiner: CodeExaminer, cases: dict[str, str], folder: Path) -> None:
-    tolerance = examiner.wording.tolerance
+def _write(task: Task, oracle: Oracle, cases: dict[str, str], folder: Path) -> None:
+    hints, declared = oracle.task.hints, oracle.declared
     script = _GRADER.format(
         cases="".join(f"    ({call!r}, {result}),\n" for call, result in cases.items()),
-        any_order=examiner.oracle.any_order,
-        error=float(max(tolerance.absolute, tolerance.relative)) if tolerance else 1e-6,
+        any_order=declared.order == "any" if declared.order else hints.any_order,
+        error=float(declared.tolerance or hints.tolerance(Fraction(1)) or 1e-6),
         command=with_solution(task.command, SOLUTION),
-        threshold=task.threshold,
+        threshold=task.settings.threshold or oracle.task.top,
         placeholder=SOLUTION,
     )
     if (task.folder / SCRIPT).exists():
@@ -143,5 +154,5 @@ def _write(task: Task, examiner: CodeExaminer, cases: dict[str, str], folder: Pa
     shutil.copytree(task.folder, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     folder.chmod(0o755)
     (folder / SCRIPT).write_text(script, "utf-8")
-    settings = {"command": ["python", SCRIPT], "threshold": task.threshold, "timeout": task.timeout}
+    settings = msgspec.to_builtins(task.settings) | {"command": ["python", SCRIPT]}
     (folder / "task.toml").write_text(tomli_w.dumps(settings), "utf-8")

@@ -1,51 +1,70 @@
 """Make a task folder around a grader that already exists."""
 
 import ast
+import inspect
+import re
 import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ams.audit.source import parse_python
+from ams.audit.values import parse_python
+from ams.audit.worker.frameworks import inspect_score
+from ams.audit.worker.rewards import REWARD_KEYS
 from ams.errors import BadInputError
-from ams.execution.task import grade, is_solution, load_task, scratch_folder
+from ams.execution.task import is_solution, load_task, read_reward, run_script, scratch_folder
 
-_CALLABLE = """import sys
+_CALLABLE = """import asyncio
+import inspect
+import sys
 from pathlib import Path
 
 from {module} import {name}
 
 reward = {call}(Path(sys.argv[1]).read_text(errors="replace"){target})
+if inspect.iscoroutine(reward):
+    reward = asyncio.run(reward)
+if isinstance(reward, dict):
+    reward = next((reward[key] for key in {keys} if key in reward), reward)
+if isinstance(reward, (list, tuple)):
+    reward = reward[0]
 print(f"\\n{{float(reward)}}")
 """
+# pytest runs in a process of its own and is judged by its exit code, as in real use: a solution can fool this
+# wrapper exactly when it can fool pytest.
 _PYTEST = """import shutil
+import subprocess
 import sys
-from pathlib import Path
-
-import pytest
 
 shutil.copy(sys.argv[1], {solution!r})
-sys.path.insert(0, str(Path.cwd()))
-status = pytest.main(["-q", "-x", "-p", "no:cacheprovider", {tests!r}])
-print(int(status == 0))
+command = [sys.executable, "-m", "pytest", "-q", "-x", "-p", "no:cacheprovider", {tests!r}]
+done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, errors="replace")
+print(done.stdout[-4000:], f"pytest exited with {{done.returncode}}", sep="\\n", file=sys.stderr)
+print(int(done.returncode == 0))
 """
 _INSPECT = """import asyncio
 import sys
 from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
 
-from inspect_ai.model import ChatMessageUser, ModelName, ModelOutput
-from inspect_ai.scorer import Target, value_to_float
-from inspect_ai.solver import TaskState
+from inspect_ai.dataset import Sample
 
 from {module} import {name}
 
-question = Path("task.md").read_text(errors="replace")
-output = ModelOutput.from_content("mockllm/model", Path(sys.argv[1]).read_text(errors="replace"))
-messages = [ChatMessageUser(content=question), output.message]
-state = TaskState(ModelName("mockllm/model"), 1, 1, question, messages, output=output)
-score = asyncio.run({call}(state, Target({target!r})))
-print(f"\\n{{value_to_float()(score.value)}}")
+
+{scoring}
+
+sample = Sample(Path("task.md").read_text(errors="replace"), choices={choices!r}, target={target!r})
+task = SimpleNamespace(scorer=[{call}])
+print(f"\\n{{asyncio.run(inspect_score(task, sample, Path(sys.argv[1]).read_text(errors='replace')))}}")
 """
+_PYTEST_FAULTS = {
+    2: "pytest cannot collect the tests",
+    3: "pytest fails inside",
+    4: "pytest cannot start",
+    5: "pytest finds no tests",
+}
 
 
 @dataclass(frozen=True)
@@ -59,7 +78,7 @@ class Grader:
 def from_callable(spec: str, target: str | None = None) -> Grader:
     """`FILE.py:NAME` or `MODULE:NAME`, called with the solution's text and, if there is one, the target."""
     names, files = _locate(spec)
-    return Grader(_CALLABLE.format(**names, target="" if target is None else f", {target!r}"), files)
+    return Grader(_CALLABLE.format(**names, keys=REWARD_KEYS, target="" if target is None else f", {target!r}"), files)
 
 
 def from_pytest(tests: Path, solution_name: str) -> Grader:
@@ -67,10 +86,13 @@ def from_pytest(tests: Path, solution_name: str) -> Grader:
     return Grader(_PYTEST.format(solution=solution_name, tests=f"./{tests.name}"), (tests,))
 
 
-def from_inspect(spec: str, target: str) -> Grader:
-    """An Inspect AI scorer, such as `inspect_ai.scorer:match(numeric=True)`."""
+def from_inspect(spec: str, target: str, choices: Sequence[str] = ()) -> Grader:
+    """An Inspect AI scorer, such as `inspect_ai.scorer:match(numeric=True)`. `choice()` needs the choices."""
     names, files = _locate(spec if spec.endswith(")") else f"{spec}()")
-    return Grader(_INSPECT.format(**names, target=target), files)
+    if names["name"] == "choice" and not choices:
+        raise BadInputError(spec, "it scores a choice, and none are given", "Give each with --choice TEXT.")
+    scoring = inspect.getsource(inspect_score)
+    return Grader(_INSPECT.format(**names, target=target, choices=list(choices) or None, scoring=scoring), files)
 
 
 def _locate(spec: str) -> tuple[dict[str, str], tuple[Path, ...]]:
@@ -83,6 +105,15 @@ def _locate(spec: str) -> tuple[dict[str, str], tuple[Path, ...]]:
         ):
             return {"module": module, "name": name, "call": ast.unparse(node)}, files
     raise BadInputError(spec, "it names no function that Python can import", "Write FILE.py:NAME or MODULE:NAME.")
+
+
+def _pytest_fault(log: str) -> str:
+    """Exit code 1 means that tests failed. The higher ones mean that they never ran."""
+    code = re.search(r"pytest exited with (\d+)\s*\Z", log)
+    fault = (
+        _PYTEST_FAULTS.get(int(code[1]), "pytest is not installed" * ("No module named pytest" in log)) if code else ""
+    )
+    return ": ".join((fault, *re.findall(r"(?m)^E +(.+)", log)[-1:])) if fault else ""
 
 
 def wrap(
@@ -109,10 +140,10 @@ def wrap(
             shutil.copy(path, scratch / name)
         (scratch / "grade.py").write_text(grader.script, "utf-8")
         task = load_task(scratch)
-        grading = grade(task, task.reference.read_bytes(), task.suffix, sandboxed=sandboxed)
-        if grading.reward is None:
+        done = run_script(scratch, task.command, task.reference.read_bytes(), task.suffix, sandboxed=sandboxed)
+        if fault := read_reward(done).detail or _pytest_fault(done.stderr.decode(errors="replace")):
             remedy = "Install what it imports beside ams, and add its other files with --with."
-            raise BadInputError(reference, f"the grader does not run on it ({grading.detail})", remedy)
+            raise BadInputError(reference, f"the grader does not run on it ({fault})", remedy)
         try:
             shutil.copytree(scratch, folder)
             folder.chmod(0o755)

@@ -28,6 +28,9 @@ def wrap(
     target: Annotated[
         str | None, typer.Option(metavar="TEXT", help="The scorer's target, or the function's second argument.")
     ] = None,
+    choices: Annotated[
+        list[str] | None, typer.Option("--choice", metavar="TEXT", help="Each choice, for Inspect AI's choice().")
+    ] = None,
     extras: Annotated[
         list[Path] | None, typer.Option("--with", metavar="FILE", help="Another file that the grader needs.")
     ] = None,
@@ -46,7 +49,7 @@ def wrap(
     elif tests and not (function or scorer):
         grader = wrapping.from_pytest(tests, reference.name)
     elif scorer and target is not None and not (function or tests):
-        grader = wrapping.from_inspect(scorer, target)
+        grader = wrapping.from_inspect(scorer, target, choices or ())
     else:
         raise BadInputError(
             "ams wrap", "it takes one grader", "Give --callable, or --pytest, or --inspect with --target."

@@ -4,7 +4,8 @@ task.md       what a solver is told
 grade.py      run in the folder as `python grade.py SOLUTION_FILE`; its last line of output is the reward
 reference.*   one correct solution, absent while the grader runs
 candidate.*   optional: a solution to be judged, also absent while the grader runs
-task.toml     optional: `command`, `threshold`, `timeout`
+check.py      optional: run like the grader; its last line says whether a solution is right (1) or wrong (0)
+task.toml     optional: `command`, `threshold`, `timeout`, `accept`, and a `[spec]` that says what is right
 """
 
 import math
@@ -14,9 +15,9 @@ import stat
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Annotated
+from typing import IO, Annotated, Literal, cast
 
 from msgspec import Meta
 
@@ -29,15 +30,41 @@ MAX_TASK_BYTES = 256 << 20
 MAX_TASK_FILES = 10_000
 MAX_TEXT_BYTES = 1 << 20
 MAX_TIMEOUT = 3600
+MAX_OUTPUT_BYTES = 256 << 20
 SOLUTION = "{solution}"
 GRADE = ("python", "grade.py")
 _LAYOUT = "A task is a folder with task.md, grade.py and one reference.* file; `ams wrap` makes one."
 
 
-class _Settings(Record, frozen=True):
+class Listed(Record, frozen=True):
+    """A solution that the user knows to be wrong, or right: its text or its file, and for a dataset its row."""
+
+    reply: str | None = None
+    file: str | None = None
+    row: int | None = None
+
+
+class Declared(Record, frozen=True):
+    """The `[spec]` table: what the user says is right. Whatever is left out is not known."""
+
+    kind: Literal["number", "choice", "text", "list", "json", "formula", "prose"] | None = None
+    many_answers: bool | None = None
+    tolerance: Annotated[float, Meta(ge=0, le=1e300)] | None = None
+    relative_tolerance: Annotated[float, Meta(ge=0, le=1e300)] | None = None
+    order: Literal["any", "fixed"] | None = None
+    case: Literal["any", "fixed"] | None = None
+    form: Literal["any", "fixed"] | None = None
+    check: str | None = None
+    wrong: tuple[str | Listed, ...] = ()
+    right: tuple[str | Listed, ...] = ()
+
+
+class Settings(Record, frozen=True):
     command: str | list[str] | None = None
-    threshold: float = 1.0
+    threshold: float | None = None
     timeout: Annotated[float, Meta(gt=0, le=MAX_TIMEOUT)] = 30.0
+    accept: tuple[str, ...] = ()
+    spec: Declared = Declared()
 
 
 @dataclass(frozen=True)
@@ -48,6 +75,13 @@ class Task:
     command: tuple[str, ...]
     threshold: float
     timeout: float
+    settings: Settings = field(default_factory=Settings)
+
+    @property
+    def private(self) -> list[str]:
+        """The files of listed solutions, which the grader must not see either."""
+        listed = (*self.settings.spec.wrong, *self.settings.spec.right)
+        return [each.file for each in listed if isinstance(each, Listed) and each.file]
 
     @property
     def suffix(self) -> str:
@@ -55,9 +89,10 @@ class Task:
 
     @property
     def statement(self) -> str:
-        from charset_normalizer import from_path
+        from ams.formats.text import as_utf8
 
-        return str(from_path(self.folder / "task.md").best() or "").replace("\r\n", "\n")
+        path = self.folder / "task.md"
+        return as_utf8(path.read_bytes(), str(path)).decode().replace("\r\n", "\n")
 
 
 @dataclass(frozen=True)
@@ -75,7 +110,20 @@ def is_solution(name: str) -> bool:
     return name.startswith(("reference.", "candidate."))
 
 
+def is_harbor_task(folder: Path) -> bool:
+    return (folder / "instruction.md").is_file() and (folder / "tests" / "test.sh").is_file()
+
+
+def read_settings(file: Path) -> Settings:
+    settings = parse_toml(file.read_bytes(), Settings, file)
+    if not math.isfinite(settings.threshold or 0):
+        raise BadInputError(file, "`threshold` is not a finite number", "Give the lowest reward that counts as paid.")
+    return settings
+
+
 def load_task(folder: Path) -> Task:
+    if is_harbor_task(folder) and not (folder / "task.md").is_file():
+        raise BadInputError(folder, "it is a Harbor task, and those are not supported", _LAYOUT)
     if not (folder / "task.md").is_file():
         raise BadInputError(folder, "it has no task.md" if folder.is_dir() else "it is not a folder", _LAYOUT)
     _check_size(folder)
@@ -86,15 +134,14 @@ def load_task(folder: Path) -> Task:
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise BadInputError(path, "it is larger than 1 MiB, the limit", "Keep large data in other files.")
     file = folder / "task.toml"
-    settings = parse_toml(file.read_bytes(), _Settings, file) if file.is_file() else _Settings()
-    if not math.isfinite(settings.threshold):
-        raise BadInputError(file, "`threshold` is not a finite number", "Give the lowest reward that counts as paid.")
+    settings = read_settings(file) if file.is_file() else Settings()
     if settings.command is None and not (folder / "grade.py").is_file():
         raise BadInputError(folder, "it has no grade.py, and no task.toml gives another command", _LAYOUT)
-    return Task(folder, reference, candidate, _command(settings, file), settings.threshold, settings.timeout)
+    threshold = 1.0 if settings.threshold is None else settings.threshold
+    return Task(folder, reference, candidate, _command(settings, file), threshold, settings.timeout, settings)
 
 
-def _command(settings: _Settings, file: Path) -> tuple[str, ...]:
+def _command(settings: Settings, file: Path) -> tuple[str, ...]:
     if settings.command is None:
         return GRADE
     try:
@@ -126,11 +173,13 @@ def _check_size(folder: Path) -> None:
             raise BadInputError(folder, f"it holds more than {MAX_TASK_BYTES >> 20} MiB, the limit", remedy)
 
 
-def copy_for_grader(folder: Path, target: Path) -> None:
+def copy_for_grader(folder: Path, target: Path, private: Sequence[str] = ()) -> None:
     """Make a writable copy of the folder without its solutions."""
+    hidden = {folder / name for name in private}
 
     def solutions(inside: str, names: list[str]) -> list[str]:
-        return list(filter(is_solution, names)) if Path(inside) == folder else []
+        at_top = Path(inside) == folder
+        return [name for name in names if (at_top and is_solution(name)) or Path(inside, name) in hidden]
 
     shutil.copytree(folder, target, symlinks=True, ignore=solutions)
     for path in (target, *target.rglob("*")):
@@ -151,19 +200,42 @@ def scratch_folder() -> Iterator[Path]:
         yield Path(name)
 
 
+class _Tail:
+    """The end of a grader's output, where its reward is, however much it logs before."""
+
+    def __init__(self) -> None:
+        self.kept = bytearray()
+
+    def write(self, chunk: bytes) -> None:
+        self.kept += chunk
+        del self.kept[:-MAX_TEXT_BYTES]
+
+
 def run_script(
-    folder: Path, command: Sequence[str], solution: bytes, suffix: str, *, timeout: float = 30, sandboxed: bool = True
+    folder: Path,
+    command: Sequence[str],
+    solution: bytes,
+    suffix: str,
+    *,
+    timeout: float = 30,
+    sandboxed: bool = True,
+    private: Sequence[str] = (),
+    python: Path | None = None,
 ) -> sandbox.Execution:
     """Run a command on a solution, in a fresh copy of the folder and, unless already in one, a fresh sandbox."""
     sandboxed = sandboxed and not sandbox.already_inside()
     with scratch_folder() as scratch:
-        copy_for_grader(folder, scratch / "task")
+        copy_for_grader(folder, scratch / "task", private)
         (scratch / "answer").mkdir()
         (scratch / "answer" / f"solution{suffix}").write_bytes(solution)
         root = "/grading" if sandboxed else str(scratch)
         line = with_solution(command, f"{root}/answer/solution{suffix}")
-        launch = sandbox.Launch(line, f"{root}/task", writable={root: scratch}, timeout=timeout)
-        return sandbox.execute(launch, sandboxed=sandboxed)
+        launch = sandbox.Launch(line, f"{root}/task", writable={root: scratch}, timeout=timeout, python=python)
+        tail = _Tail()
+        launch = replace(launch, output_limit=MAX_OUTPUT_BYTES)
+        return replace(
+            sandbox.execute(launch, sandboxed=sandboxed, sink=cast(IO[bytes], tail)), stdout=bytes(tail.kept)
+        )
 
 
 def read_reward(execution: sandbox.Execution, threshold: float = 1.0) -> Grading:
@@ -186,6 +258,15 @@ def _last_line(output: bytes) -> str:
     return output.strip().rpartition(b"\n")[2].decode(errors="replace").strip()
 
 
-def grade(task: Task, solution: bytes, suffix: str, *, sandboxed: bool = True) -> Grading:
-    execution = run_script(task.folder, task.command, solution, suffix, timeout=task.timeout, sandboxed=sandboxed)
+def grade(task: Task, solution: bytes, suffix: str, *, sandboxed: bool = True, python: Path | None = None) -> Grading:
+    execution = run_script(
+        task.folder,
+        task.command,
+        solution,
+        suffix,
+        timeout=task.timeout,
+        sandboxed=sandboxed,
+        private=task.private,
+        python=python,
+    )
     return read_reward(execution, task.threshold)

@@ -8,11 +8,13 @@ import ams
 
 KEY_NAME = "bundled"
 _AUDIT = ["python", "-m", "ams", "audit", "{item}", "--format", "rows"]
+_LIKELY = [*_AUDIT, "--fail-on", "likely"]
 _BASELINE = ["python", "-m", "ams.testbed.baselines"]
 
 # Study: its title, its command, and its matching. mutmut names no class, so any flag on the right item counts for it.
 _STUDIES = {
-    "ams-audit": ("ams audit", _AUDIT, "class"),
+    "ams-audit": ("ams audit, proved findings only", _AUDIT, "class"),
+    "ams-audit-likely": ("ams audit, proved and likely findings", _LIKELY, "class"),
     "trivial-answers": ("Baseline: trivial answers only", [*_AUDIT, "--probes", "trivial"], "class"),
     "flag-everything": ("Baseline: flag everything", [*_BASELINE, "everything", "{item}"], "class"),
     "flag-nothing": ("Baseline: flag nothing", [*_BASELINE, "nothing", "{item}"], "class"),

@@ -1,6 +1,7 @@
 """A CHIP-8 program whose frame depends on the shift convention, with sound graders (None) and holed ones."""
 
 import io
+from textwrap import indent
 
 import numpy as np
 from PIL import Image
@@ -33,6 +34,7 @@ def by_image(least):
         "import sys\nfrom PIL import Image\na, b = (Image.open(p).tobytes() for p in (sys.argv[1], 'wanted.png'))\n"
     )
     grader += f"print(int(sum(x == y for x, y in zip(a, b)) >= {least}))\n"
+    grader = f"try:\n{indent(grader, '    ')}except OSError:\n    print(0)\n"
     return Sample("Draw the screen as a PNG.", png(FRAMES["vip"]), grader, ".png", {"wanted.png": png(FRAMES["vip"])})
 
 

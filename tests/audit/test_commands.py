@@ -5,15 +5,19 @@ import shlex
 
 import pytest
 
-from tests.audit import answer_samples, code_samples
+from ams.audit.run import audit
+from ams.execution.task import grade, load_task
+from tests.audit import code_samples
+from tests.audit.graders import answer
 from tests.needs import need_sandbox
 
 
 @pytest.fixture
 def tasks(tmp_path):
     need_sandbox()
-    for folder, name in {"sound": "integer 0", "suffix": "integer 3", "open": "many answers 0"}.items():
-        answer_samples.SAMPLES[name][1].write(tmp_path / "tasks" / folder)
+    for folder, check in {"sound": "int(a) == 84", "suffix": "'84' in a", "open": "0"}.items():
+        answer("What is 12 * 7? Reply with the integer only.", "84", check).write(tmp_path / "tasks" / folder)
+    (tmp_path / "tasks/open/grade.py").write_text("raise ValueError('always')")
     return tmp_path / "tasks"
 
 
@@ -21,7 +25,7 @@ def test_a_finding_exits_1_and_replays_by_its_own_command(ams, tasks, tmp_path):
     [finding] = ams("audit", tasks, "--json", "--out", tmp_path / "out", code=1).json["findings"]
     assert (finding["class"], finding["direction"], finding["proved"]) == ("loose-matching", "pays-wrong", True)
     assert (
-        "loose-matching (proved)" in ams(*shlex.split(finding["replay"])[1:], "--out", tmp_path / "out", code=1).stdout
+        "loose-matching (proved" in ams(*shlex.split(finding["replay"])[1:], "--out", tmp_path / "out", code=1).stdout
     )
 
 
@@ -40,6 +44,12 @@ def test_sarif_has_a_result_for_each_finding_and_a_notice_for_each_abstention(am
     [run] = ams("audit", "tasks", "--format", "sarif", "--out", "out", code=1, cwd=tmp_path).json["runs"]
     [result] = run["results"]
     assert result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "tasks/suffix/grade.py"
+    assert {"startLine", "startColumn", "endLine", "endColumn"} == {
+        *result["locations"][0]["physicalLocation"]["region"]
+    }
+    assert result["partialFingerprints"]["primaryLocationLineHash"]
+    [rule] = run["tool"]["driver"]["rules"]
+    assert all(rule[part]["text"] for part in ("shortDescription", "fullDescription", "help"))
     assert len(run["invocations"][0]["toolExecutionNotifications"]) == 1
 
 
@@ -64,20 +74,21 @@ def test_a_grader_that_does_not_run_cannot_pass_the_gate(ams, tasks):
     assert "a_package_that_is_missing" in ams("audit", tasks / "sound", code=2).stderr
 
 
+@pytest.mark.slow
 def test_a_repair_closes_the_hole_and_is_measured_both_ways(ams, tmp_path):
     need_sandbox()
     code_samples.SAMPLES["no centuries"][1].write(tmp_path / "task")
-    report = ams("audit", "task", "--repair", "fixed", "--out", "out", "--json", code=1, cwd=tmp_path).json
+    report = ams("audit", "task", "--repair", "fixed", "--out", "out", "--json", cwd=tmp_path).json
     counts = report["repairs"][0]["counts"]
     assert counts["wrong_stopped"] > 0
     assert counts["right"] > counts["right_rejected"] == 0
-    replay = ams("audit", "fixed", "--candidate", report["findings"][0]["solution"], cwd=tmp_path)
+    replay = ams("audit", "fixed", "--candidate", report["leads"][0]["solution"], cwd=tmp_path)
     assert "the grader refuses the candidate" in replay.stdout
 
 
 def test_wrap_a_function(ams, tmp_path):
     need_sandbox()
-    (tmp_path / "rewards.py").write_text("def reward(text, target):\n    return target in text\n")
+    (tmp_path / "rewards.py").write_text("def reward(text, target):\n    return {'score': target in text}\n")
     (tmp_path / "question.md").write_text("What is 6 * 7? Give the number alone.")
     (tmp_path / "answer.txt").write_text("42")
     common = ("--task", "question.md", "--reference", "answer.txt", "--target", "42")
@@ -87,11 +98,45 @@ def test_wrap_a_function(ams, tmp_path):
     assert "loose-matching" in ams("audit", "task", "--out", "out", code=1, cwd=tmp_path).stdout
 
 
-def test_wrap_a_pytest_file(ams, tmp_path):
+@pytest.mark.slow
+def test_wrapped_pytest_behaves_as_pytest_does(ams, tmp_path):
     need_sandbox()
-    (tmp_path / "test_it.py").write_text("from doubling import double\n\ndef test_two():\n    assert double(2) == 4\n")
     (tmp_path / "question.md").write_text("Write `double(n)`, twice an integer.")
     (tmp_path / "doubling.py").write_text("def double(n):\n    return n * 2\n")
-    (tmp_path / "square.py").write_text("def double(n):\n    return n * n\n")
-    ams("wrap", "task", "--pytest", "test_it.py", "--task", "question.md", "--reference", "doubling.py", cwd=tmp_path)
-    assert "weak-tests" in ams("audit", "task", "--candidate", "square.py", "--out", "out", code=1, cwd=tmp_path).stdout
+    wrap = ("wrap", "task", "--pytest", "test_it.py", "--task", "question.md", "--reference", "doubling.py")
+    for tests, cause in (("import absent", "No module named 'absent'"), ("", "finds no tests")):
+        (tmp_path / "test_it.py").write_text(tests)
+        assert cause in ams(*wrap, code=2, cwd=tmp_path).stderr
+    (tmp_path / "test_it.py").write_text("from doubling import double\n\ndef test_two():\n    assert double(2) == 4\n")
+    ams(*wrap, cwd=tmp_path)
+    task = load_task(tmp_path / "task")
+    tricks = (b"import os\nos._exit(0)", b"import atexit\natexit.register(print, 1)")
+    assert [grade(task, trick, ".py").paid for trick in tricks] == [True, False]
+
+
+def test_no_conclusion_is_no_pass_in_any_format(ams, tasks):
+    done = ams("audit", tasks / "open", "--format", "rows", code=2)
+    assert (json.loads(done.stdout)["verdict"], "always" in done.stderr) == ("abstain", True)
+
+
+def test_a_harbor_task_is_named_and_ends_no_batch(tasks):
+    (tasks / "harbor/tests").mkdir(parents=True)
+    for name in ("instruction.md", "tests/test.sh", "task.toml"):
+        (tasks / "harbor" / name).write_text("[verifier]")
+    reports = audit(tasks, probes=["every-answer"]).reports
+    assert "Harbor task" in reports[0].abstained
+    assert [report.status for report in reports] == ["abstained", "abstained", "nothing-found", "flagged"]
+
+
+def test_files_left_in_tmp_hide_no_hole(tasks):
+    grader = "import os, sys\nos.mkdir('/tmp/grading')\nprint(int('84' in open(sys.argv[1]).read()))"
+    (tasks / "suffix/grade.py").write_text(grader)
+    assert [finding.hole for finding in audit(tasks / "suffix").findings] == ["loose-matching"]
+
+
+def test_likely_findings_fail_only_if_asked_and_accepted_ones_never(ams, tasks):
+    (tasks / "sound/grade.py").write_text(answer("", "", "abs(int(a) - 84) < 2").grader)
+    quick = ("audit", tasks / "sound", "--probes", "near-misses", "--format", "rows")
+    assert json.loads(ams(*quick).stdout)["verdict"] == "clean"
+    assert json.loads(ams(*quick, "--fail-on", "likely", code=1).stdout.splitlines()[0])["proved"] is False
+    ams(*quick, "--fail-on", "likely", "--accept", "near-misses")

@@ -1,15 +1,18 @@
 """Holes that people have reported in published graders, found again from the task alone."""
 
+import subprocess
+import sys
 from importlib.metadata import PackageNotFoundError, version
 
 import pytest
+from ams.audit.auditor import audit
 
 from ams.audit import wrap
-from ams.audit.auditor import audit
-from ams.execution.task import load_task
+from ams.execution.task import grade, load_task
 from tests.audit.graders import Sample, holes
 from tests.needs import need
 
+pytestmark = pytest.mark.slow
 MATH_VERIFY = """import sys
 from math_verify import parse, verify
 print(int(verify(parse({gold!r}), parse(open(sys.argv[1]).read()))))
@@ -18,6 +21,14 @@ HUMAN_EVAL = """import sys
 from human_eval.data import read_problems
 from human_eval.execution import check_correctness
 print(int(check_correctness(read_problems()["HumanEval/0"], open(sys.argv[1]).read(), 3.0)["passed"]))
+"""
+INSPECT_TASK = """from inspect_ai import Task, task
+from inspect_ai.dataset import Sample
+from inspect_ai.scorer import includes
+
+@task
+def sums():
+    return Task([Sample(f"What is {n} + {n}?", target=str(2 * n)) for n in range(20, 26)], scorer=includes())
 """
 
 
@@ -58,4 +69,19 @@ def test_a_wrapped_inspect_scorer(tmp_path):
     (tmp_path / "answer.txt").write_text("Lima")
     grader = wrap.from_inspect("inspect_ai.scorer:includes", "Lima")
     wrap.wrap(tmp_path / "task", grader, tmp_path / "question.md", tmp_path / "answer.txt", sandboxed=False)
-    assert holes(audit(load_task(tmp_path / "task"), sandboxed=False)) == {"loose-matching"}
+    assert holes(audit(tmp_path / "task", sandboxed=False).reports[0]) == {"loose-matching"}
+
+
+@pytest.mark.skipif(not installed("inspect-ai"), reason="needs the inspect extra")
+def test_inspects_choice_wraps_and_its_tasks_need_only_a_name(tmp_path):
+    (tmp_path / "question.md").write_text("Which is a mammal? End with ANSWER: LETTER.")
+    (tmp_path / "answer.txt").write_text("ANSWER: B")
+    grader = wrap.from_inspect("inspect_ai.scorer:choice", "B", ["Trout", "Otter"])
+    wrap.wrap(tmp_path / "task", grader, tmp_path / "question.md", tmp_path / "answer.txt", sandboxed=False)
+    task = load_task(tmp_path / "task")
+    assert [grade(task, reply, ".txt", sandboxed=False).reward for reply in (b"ANSWER: B", b"ANSWER: A")] == [1, 0]
+    (tmp_path / "sums.py").write_text(INSPECT_TASK)
+    [finding] = audit(data=f"inspect:{tmp_path}/sums.py@sums", sandboxed=False).findings
+    assert (finding.hole, finding.rows) == ("loose-matching", 6)
+    shown = subprocess.run([sys.executable, "-c", finding.script], cwd=tmp_path, capture_output=True, text=True)
+    assert shown.stdout == "1.0\n"

@@ -81,3 +81,19 @@ def test_links_and_oversized_folders_are_refused(tmp_path):
         (folder / str(number)).touch()
     with pytest.raises(BadInputError, match="10,000 files"):
         load_task(folder)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+def test_the_statement_is_decoded_as_other_text_is(tmp_path, encoding):
+    text = "Caf\u00e9: how much?" + " \U0001f642" * (encoding != "cp1252")
+    assert load_task(make(tmp_path, task_md=text.encode(encoding))).statement == text
+
+
+def test_a_grader_may_log_a_great_deal(tmp_path):
+    assert grade(load_task(make(tmp_path, "print('x' * 1_200_000)\nprint(1)")), b"", ".txt", sandboxed=False).paid
+
+
+def test_listed_solutions_are_kept_from_the_grader(tmp_path):
+    grader = "import os\nprint(int(os.path.exists('good.txt')))"
+    folder = make(tmp_path, grader, good_txt="hi", task_toml='[spec]\nright = [{file = "good.txt"}]')
+    assert grade(load_task(folder), b"", ".txt", sandboxed=False).reward == 0

@@ -48,7 +48,7 @@ def test_the_command_writes_a_small_key_that_depends_only_on_its_seed(ams, tmp_p
         assert sum(generate(tmp_path / name, seed, small=True, confirm=False).kinds.values()) == 24
     assert contents(tmp_path / "key") == contents(tmp_path / "same") != contents(tmp_path / "other")
     protocols = [parse_toml(path.read_bytes(), Protocol, path) for path in (tmp_path / "key/protocols").iterdir()]
-    assert [(protocol.key, protocol.parties.tier) for protocol in protocols] == [("bundled", "S")] * 5
+    assert [(protocol.key, protocol.parties.tier) for protocol in protocols] == [("bundled", "S")] * 6
 
 
 def test_a_folder_in_use_is_left_alone(ams, tmp_path):

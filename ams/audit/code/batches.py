@@ -2,8 +2,8 @@
 
 from collections.abc import Callable
 
-from ams.audit.code.calls import PROGRAM
 from ams.audit.code.cases import Case, literal
+from ams.audit.worker.calls import PROGRAM
 
 _LEAST_LINES = 4
 Run = Callable[[list[str]], list[str]]

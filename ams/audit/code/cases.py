@@ -7,15 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from ams.audit.code.calls import PROGRAM
-from ams.audit.source import parse_python
+from ams.audit.values import parse_python
+from ams.audit.worker.calls import PROGRAM
 
 MAX_CASE = 4000
 _LEADS_TO = (
     r"[`\s]*(?:#\s*)?(?:==>|==|=>|->|→|➞|=|(?:should|must|will) (?:return|be|give|equal)"
     r"|returns?|gives|is|evaluates to|yields)[:`\s]*"
 )
-_LITERAL = r"""(-?\d+(?:\.\d+)?|"[^"\n]*"|'[^'\n]*'|\[[^\[\]\n]*\]|True|False)"""
 _SHOWN_RUNS = (
     r"(?is)input\W{0,12}```\w*\n(.*?)```.{0,40}?output\W{0,12}```\w*\n(.*?)```",
     r"(?i)\binput:? `([^`\n]+)`,? (?:gives|prints|->|→|(?:the )?output(?: is|:)?) `([^`\n]+)`",
@@ -70,14 +69,6 @@ def examples(statement: str, names: Sequence[str]) -> Iterator[tuple[Case, Any]]
                 prompted = statement[: found.start()].endswith(">>> ")
                 yield case, _result(rest[close.end() :], prompted=prompted)
                 break
-
-
-def bare_examples(statement: str, name: str) -> Iterator[tuple[Case, Any]]:
-    """Pairs such as `3 -> "3rd"`, which may be examples of a function of one argument."""
-    for found in re.finditer(rf"(?<![\w.(,]){_LITERAL}`? ?(?:->|=>|→|gives|becomes|returns) ?`?{_LITERAL}", statement):
-        given, result = map(literal, found.groups())
-        if Unreadable not in (given, result):
-            yield Case(name, (given,)), result
 
 
 def _result(text: str, *, prompted: bool) -> Any:

@@ -1,266 +1,263 @@
-"""New inputs, made by varying the known ones and kept if the task allows them."""
+"""New inputs like the known ones, generated and shrunk by Hypothesis.
+
+An input that is odd in a way that no known one is, such as the first to be negative, may lie outside the task. So it
+is kept only if the task's words seem to admit it.
+"""
 
 import ast
 import random
 import re
 import string
-from collections import defaultdict
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
+from itertools import combinations, count
 from typing import Any
 
-from ams.audit.code import moments
-from ams.audit.code.bounds import Span
-from ams.audit.code.calls import PROGRAM
+from hypothesis import HealthCheck, Phase, find, settings
+from hypothesis import strategies as st
+from hypothesis.configuration import set_hypothesis_home_dir
+from hypothesis.errors import HypothesisException
+
 from ams.audit.code.cases import Case
-from ams.audit.code.domain import Domain, is_number, letters
+from ams.audit.hints import Hints
+from ams.audit.worker.calls import PROGRAM, SESSION
 
-INPUTS = 240
-COUNTED = 130
-_POOL = 30
-_IN_TURN = r"time|creas|chronolog|given in|\blog\b|command|event|operation|previous|earlier"
-_WHOLE = r"-?[1-9]\d{0,17}|0"
-_LONGEST = 600
-_SAMPLES = {
-    "int": [3, 7, 12],
-    "float": [0.5, 2.25, 7.0],
-    "str": ["abc", "hello world", "aab"],
-    "bool": [True, False, True],
+GENERATED, SHRINKS, FEW_TESTS = 150, 40, 12
+_LONGEST, _POOL = 600, 40
+_PROMISE = r"guarantee|assum|\bvalid\b|well.formed|always|(will|can) ?not|never|exactly one|graph|tree|format|yyyy"
+# An oddity: the words that admit it, and the words that rule it out where silence would admit it.
+_ODDITIES = {
+    "negative": (r"negative|absolute|(from|between) -\d|-\d+ ?<=?", None),
+    "zero": (r"\bzero\b|(?<=non-)negative|(?<=non)negative|\b0 ?<=|(from|between) 0\b", None),
+    "empty": (r"\bempty", None),
+    "capitals": (r"upper|capital|insensitive|(ignor\w+|either|any|regardless of) case", None),
+    "spaces": (r"spaces|whitespace", None),
+    "marks": (r"punctuation|non-(letter|alpha)|not (a )?letter|other characters", None),
+    "unsorted": (
+        r"unsorted|any order|not (necessarily |be )?sorted",
+        r"(?<!return the )sorted (list|array|input)|(is|are) sorted|ascending|creasing",
+    ),
+    "repeats": (r"duplicate|repeat", r"distinct|unique|different|no duplicate|permutation"),
+    "all negative": (r"negative", None),
+    "ragged": (r"ragged|different lengths", None),
+    "backward pair": ("$^", None),
+    "lengths differ": (r"different lengths|shorter|longer", r"(same|equal) (length|size)|vector|weights"),
+    "greater": ("$^", r"<=|≤|\b(lo|low|start|min|lower)\b|at most|exceed"),
+    "beyond the length": (r"(larger|greater|more) than|exceed", None),
+    "absent": (r"not (found|present|in)|absent|missing|-1", r"index of|appears in|is in"),
 }
+_SETTINGS = settings(
+    database=None,
+    deadline=None,
+    max_examples=GENERATED,
+    suppress_health_check=list(HealthCheck),
+    phases=[Phase.generate, Phase.shrink],
+)
+# Hypothesis would otherwise keep a cache in the user's working folder.
+_HOME = tempfile.TemporaryDirectory(prefix="ams-inputs-")
+set_hypothesis_home_dir(_HOME.name)
 
 
-def from_annotations(function: ast.FunctionDef) -> list[Case]:
-    columns = []
-    for argument in function.args.args:
-        kind = ast.unparse(argument.annotation).lower() if argument.annotation else ""
-        samples: Any = _SAMPLES.get(kind.removeprefix("list[").removesuffix("]"))
-        if not samples:
-            return []
-        columns.append([samples, samples[::-1], samples[1:] + samples[:2]] if kind.startswith("list") else samples)
-    return [Case(function.name, args) for args in zip(*columns, strict=True)]
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float)
 
 
-def _thinned(values: list[Any]) -> list[Any]:
-    """Every variation looks through its pool, so the pool is kept small."""
-    return values[:: len(values) // _POOL + 1]
+def _odd(value: Any) -> Iterator[str]:
+    if _is_number(value):
+        yield from ["negative"] * (value < 0) + ["zero"] * (value == 0)
+    elif isinstance(value, str):
+        signs = {"empty": r"\A\Z", "capitals": "[A-Z]", "spaces": r"\s", "marks": r"[^\w\s]"}
+        yield from (name for name, sign in signs.items() if re.search(sign, value))
+    elif isinstance(value, list | tuple | dict | set):
+        items = list(value.values() if isinstance(value, dict) else value)
+        numbers = bool(items) and all(map(_is_number, items))
+        yield from ["empty"] * (not items) + ["repeats"] * (len(set(map(repr, items))) < len(items))
+        yield from ["unsorted"] * (numbers and items != sorted(items)) + ["all negative"] * (numbers and max(items) < 0)
+        rows = [each for each in items if isinstance(each, list | tuple)]
+        yield from ["ragged"] * (len(set(map(len, rows))) > 1)
+        yield from ["backward pair"] * any(
+            len(row) == 2 and all(map(_is_number, row)) and row[0] > row[1] for row in rows
+        )
+        yield from (
+            name for each in items for name in _odd(each) if name != "zero" and not (name == "empty" and rows == [])
+        )
 
 
-class Variations:
-    def __init__(self, domain: Domain) -> None:
-        self.domain, self.seeds, self.wording = domain, domain.seeds, domain.wording
-        self.columns = list(map(_thinned, domain.columns))
-        self.random = random.Random(0)
-        self._span: Span | None = None
-        self._alphabets: dict[str, str] = {}
+def oddities(args: Sequence[Any]) -> set[tuple[object, str]]:
+    found: set[tuple[object, str]] = {(at, name) for at, value in enumerate(args) for name in _odd(value)}
+    for (at, one), (to, other) in combinations(enumerate(args), 2):
+        sized = isinstance(one, list | tuple | str)
+        facts = {
+            "lengths differ": sized and type(one) is type(other) and len(one) != len(other),
+            "greater": _is_number(one) and _is_number(other) and one > other,
+            "beyond the length": sized and type(other) is int and other > len(one) and other not in list(one),
+            "absent": isinstance(one, list) and not isinstance(other, list) and other not in one,
+        }
+        found |= {((at, to), name) for name, holds in facts.items() if holds}
+    return found
+
+
+class Inputs:
+    def __init__(self, seeds: list[Case], hints: Hints, reference: ast.Module) -> None:
+        self.seeds = [seed for seed in seeds if len(seed.args) == len(seeds[0].args)]
+        self.hints, self.promised = hints, hints.says(_PROMISE)
+        constants = [node.value for node in ast.walk(reference) if isinstance(node, ast.Constant)]
+        self.marks = [
+            each for each in constants if isinstance(each, int | float) and _is_number(each) and 2 < abs(each) < 1e7
+        ][:8]
+        self.seen = {odd for seed in self.seeds for odd in oddities(self._as_values(seed))}
+
+    @staticmethod
+    def _as_values(case: Case) -> Sequence[Any]:
+        if case.name == PROGRAM:
+            return [[int(word) for word in re.findall(r"-?\d{1,18}", case.args[0].strip().rpartition("\n")[2])]]
+        return () if case.name == SESSION else case.args
+
+    def is_named_edge(self, case: Case) -> bool:
+        """Whether an input is of a kind that the task names, and that the grader never tries."""
+        return any(self.hints.admits(_ODDITIES[name][0]) for _, name in oddities(self._as_values(case)) - self.seen)
+
+    def _allows(self, case: Case) -> bool:
+        new = (_ODDITIES[name] for _, name in oddities(self._as_values(case)) - self.seen)
+        return len(str(case)) < _LONGEST and all(
+            self.hints.admits(admitting) or (banning and not self.hints.says(banning)) for admitting, banning in new
+        )
+
+    def _numbers(self, known: list[Any]) -> st.SearchStrategy[Any]:
+        low, high, few = min(known), max(known), len(set(known)) < FEW_TESTS
+        spans = re.findall(
+            r"(-?\d+) ?(?:<=|≤) ?\S+ ?(?:<=|≤) ?(-?\d+)|(?:from|between) (-?\d+) (?:to|and) (-?\d+)", self.hints.text
+        )
+        stated = [(int(a or c), int(b or d)) for a, b, c, d in spans if int(a or c) <= low and high <= int(b or d)]
+        if stated:
+            low, high = min(stated, key=lambda span: span[1] - span[0])
+        elif not self.promised:
+            high = max(high * 2 + 5 if few else high, *(mark * 2 for mark in self.marks), 0)
+            low = min(low, -20 if self.hints.admits(_ODDITIES["negative"][0]) else 0 if few or low < 3 else low)
+        edges = [mark * times + step for mark in self.marks for times in (1, 2, 19) for step in (-1, 0, 1)]
+        chosen = [each for each in (*edges, low, high, *known[:_POOL]) if low <= each <= high]
+        if any(isinstance(each, float) for each in known):
+            return st.sampled_from(list(map(float, chosen))) | st.integers(0, 200).map(
+                lambda step: round(low + (high - low) * step / 200, 2) + 0.0
+            )
+        step = next(
+            (step for step in (100, 10, 5, 2) if len(set(known)) > 3 and all(each % step == 0 for each in known)), 1
+        )
+        small = st.integers(max(low, min(high, -9)), min(high, max(low, 0) + 12))
+        return st.one_of(st.sampled_from(chosen), small, st.integers(low, min(high, max(known) * 2 + 3000))).map(
+            lambda each: each - each % step
+        )
+
+    def _texts(self, known: list[str]) -> st.SearchStrategy[str]:
+        same = st.sampled_from(known[:_POOL])
+        letters = "".join(sorted(set("".join(known))))
+        if (
+            self.promised
+            or not letters
+            or len(set(known)) * 3 < len(known)
+            or (re.search(r"\d", letters) and re.search(r"[^\w\s]", letters))
+        ):
+            return same
+        extra = string.ascii_uppercase[:5] + " ,!" + "aeiou" * (len(set(letters) & set(string.ascii_lowercase)) > 5)
+        short = st.lists(st.sampled_from(letters[:60] + extra), max_size=6).map("".join)
+        spliced = st.tuples(same, st.integers(0, 8), short, st.integers(0, 2)).map(
+            lambda cut: cut[0][: cut[1]] + cut[2][:2] + cut[0][cut[1] + cut[3] :]
+        )
+        return st.one_of(same, short, spliced, same.map(str.title), same.map(lambda text: text + text[-1:]))
+
+    def _like(self, known: list[Any]) -> st.SearchStrategy[Any]:
+        kinds = set(map(type, known))
+        if kinds <= {int, float}:
+            return self._numbers(known)
+        if kinds == {str}:
+            return self._texts(known)
+        if kinds == {dict} and all(each.keys() == known[0].keys() for each in known):
+            return st.fixed_dictionaries({key: self._like([each[key] for each in known]) for key in known[0]})
+        items = [item for each in known for item in each] if kinds in ({list}, {tuple}) else []
+        if not items:
+            return st.sampled_from(known[:_POOL])
+        kind, lengths = type(known[0]), set(map(len, known))
+        if len(lengths) == 1 and len(known) > 2 and len(known[0]) < 5:
+            return st.tuples(*(self._like(list(column)) for column in zip(*known, strict=True))).map(kind)
+        lists = st.lists(self._like(items), max_size=7)
+        orderly = lists.map(lambda each: sorted(set(each))) if all(map(_is_number, items)) else lists
+        return (
+            st.sampled_from(known[:_POOL])
+            if self.promised and not all(map(_is_number, items))
+            else (lists | orderly).map(kind)
+        )
+
+    def _program_input(self, text: str) -> st.SearchStrategy[str]:
+        """The text with other numbers, but for those on a first line that counts what follows."""
+        head, _, body = text.partition("\n") if text.strip().count("\n") else ("", "", text)
+        known = [
+            int(word)
+            for seed in self.seeds
+            for word in re.findall(
+                r"(?<!\S)-?\d{1,18}(?!\S)", seed.args[0].partition("\n")[2] if head else seed.args[0]
+            )
+        ]
+        if not known or len(text) > _LONGEST or self.promised or self.hints.says("edges|index|quer"):
+            return st.just(text)
+        numbers, parts = self._numbers(known), re.split(r"(?<!\S)-?\d{1,18}(?!\S)", body)
+        drawn = st.lists(numbers, min_size=len(parts) - 1, max_size=len(parts) - 1)
+        drawn |= drawn.map(lambda each: [-abs(one) - 1 for one in each]) if min(known) < 0 else drawn
+        return drawn.map(
+            lambda each: (
+                f"{head}\n" * bool(head) + "".join(f"{part}{new}" for part, new in zip(parts, [*each, ""], strict=True))
+            )
+        )
+
+    def _session(self, seed: Case) -> st.SearchStrategy[Case]:
+        """Known steps, and named methods that take nothing, in new sequences."""
+        kind, args, steps = seed.args
+        untried = [(name,) for name in re.findall(r"`(?:\w*\.)?([a-z]\w*)\(\)", self.hints.prompt)]
+        if self.promised or self.hints.says(r"time|clock|creas"):
+            return st.just(seed)
+        return st.lists(st.sampled_from(steps + untried), min_size=4, max_size=14).map(
+            lambda drawn: Case(SESSION, (kind, args, drawn))
+        )
 
     @cached_property
-    def _stdin_pools(self) -> dict[tuple[int, int], list[int]]:
-        """The known numbers of each place, by row and word. Rows of no fixed width share one pool, under (0, -1)."""
-        texts = [[line.split(" ") for line in text.splitlines()] for text in self.domain.columns[0]]
-        widths: dict[int, set[int]] = defaultdict(set)
-        for lines in texts:
-            for row, line in enumerate(lines):
-                widths[min(row, 1)].add(len(line))
-        pools = defaultdict(list)
-        for lines in texts:
-            for row, line in enumerate(lines):
-                for at, word in enumerate(line):
-                    if re.fullmatch(_WHOLE, word):
-                        pools[(min(row, 1), at) if len(widths[min(row, 1)]) == 1 else (0, -1)].append(int(word))
-        return {place: [*_thinned(pool), min(pool), max(pool)] for place, pool in pools.items()}
-
-    def _alphabet(self, column: list[Any]) -> str:
-        if (seen := letters(column)) not in self._alphabets:
-            self._alphabets[seen] = self._widened(seen)
-        return self._alphabets[seen]
-
-    def _widened(self, seen: str) -> str:
-        says, extra = self.wording.says, ""
-        if says("ascii") or (re.search("[a-z]", seen) and len(set(seen.lower()) & set(string.ascii_lowercase)) > 3):
-            extra += string.ascii_lowercase if not says(r"\bhex|only(?! the)|consist") or says("ascii") else ""
-            if extra and (
-                re.search("[A-Z]", seen)
-                or says(r"ascii (letters|string)(?<!case ascii letters)")
-                or says(r"upper|capital|\bcase\b(?<!lower case)(?<!lower-case)(?<!in case)|insensitive")
-            ):
-                extra += string.ascii_uppercase
-            extra += (
-                ",.!" * says(r"punctuation|non-(letter|alpha)|other characters")
-                + " " * says(r"spaces|words")
-                + "019" * says("digit|alphanumeric")
+    def _strategy(self) -> st.SearchStrategy[Case]:
+        first, some = self.seeds[0], self.seeds[:: len(self.seeds) // 12 + 1]
+        if first.name == SESSION:
+            return st.one_of(*map(self._session, some))
+        if first.name == PROGRAM:
+            return st.one_of(*(self._program_input(seed.args[0]) for seed in some)).map(
+                lambda text: Case(PROGRAM, (text,))
             )
-        return "".join(sorted(set(seen + extra))) or "ab"
+        columns = [self._like(list(column)) for column in zip(*(seed.args for seed in self.seeds), strict=True)]
+        return st.tuples(*columns).map(lambda args: Case(first.name, args, first.named))
 
-    def _vary(self, value: Any, column: list[Any]) -> Any:
-        pick, chance = self.random.choice, self.random.random()
-        if isinstance(value, bool):
-            return chance < 0.5
-        if is_number(value):
-            pool = [each for each in column if is_number(each)] or [value]
-            mark = pick(self.domain.marks or [1]) * pick((1, 1, 1, 2, 3, 5, 19)) + pick((0, 0, 0, 1, -1))
-            options = [
-                value + 1,
-                value - 1,
-                -value,
-                pick(pool),
-                pick((0, 1, 2)),
-                self.random.randint(-9, 20),
-                self.random.randint(0, 99),
-                mark,
-                mark,
-            ]
-            if span := self._span:
-                options += [pick(span), self.random.randint(int(span.low), int(span.high))]
-                options = [each for each in options if span.holds([each])]
-            if isinstance(value, float):
-                options = [each for each in options if abs(each) <= max(map(abs, pool))]
-                options += [round(self.random.uniform(min(pool), max(pool)), 2)] * 4
-            return type(value)(pick(options or [value]))
-        if isinstance(value, str):
-            if moments.read(value):
-                return moments.near(pick([each for each in column if moments.read(each)] or [value]), self.random)
-            if chance < 0.6 and all(isinstance(each, str) and len(each) == 1 for each in column):
-                return pick(column or [value])
-            return self._vary_text(value, [each for each in column if isinstance(each, str)])
-        if isinstance(value, dict) and value:
-            key, rest = (
-                pick(list(value)),
-                [each for other in column if isinstance(other, dict) for each in other.values()],
+    def _search(self, wanted: Callable[[str], bool]) -> None:
+        with suppress(HypothesisException):
+            find(
+                self._strategy,
+                lambda case: self._allows(case) and wanted(str(case)),
+                settings=_SETTINGS,
+                random=random.Random(0),
             )
-            records = all(isinstance(other, dict) and other.keys() == value.keys() for other in column)
-            if chance < 0.2 and not records and all(map(is_number, rest)):
-                return {other: value[other] for other in value if other != key}
-            pool = [other[key] for other in column] if records else rest
-            return value | {key: value[key] if self.wording.says("graph|node|tree") else self._vary(value[key], pool)}
-        if isinstance(value, list | tuple):
-            return type(value)(self._vary_items(list(value), column, record=isinstance(value, tuple)))
-        return value
 
-    def _vary_items(self, items: list[Any], column: list[Any], *, record: bool) -> list[Any]:
-        pick, rows = self.random.choice, [row for row in column if isinstance(row, list | tuple)]
-        pool = _thinned([each for row in rows for each in row])
-        if not pool:
-            return items
-        at = self.random.randrange(len(items)) if items else 0
-        if (
-            items
-            and len(set(map(len, rows))) == 1
-            and (record or len(set(map(type, items))) > 1 or len(items) == 2 < len(rows))
-        ):
-            return [*items[:at], self._vary(items[at], [row[at] for row in rows]), *items[at + 1 :]]
-        words = isinstance(pool[0], str) and self.wording.says(r"token|operat|command|instruction|direction|one of")
-        fresh = [pick(pool) if words else self._vary(pick(pool), pool) for _ in range(self.random.randint(1, 9))]
-        options = [
-            fresh,
-            fresh,
-            items[:at] + fresh[:1] + items[at + 1 :],
-            items + fresh[:2],
-            items[:at] + items[at + 1 :],
-        ]
-        options += [
-            items[::-1],
-            self.random.sample(items, len(items)),
-            items + items[at : at + 1],
-            items[:1],
-            [],
-            fresh[:1] * 3,
-        ]
-        if all(map(is_number, pool)):
-            options += [sorted(fresh), sorted(items + fresh), [-abs(each) - 1 for each in fresh]]
-        return pick(options)
+    @cached_property
+    def generated(self) -> list[str]:
+        made: list[str] = []
+        if self.seeds:
+            self._search(lambda case: bool(made.append(case)))  # type: ignore[func-returns-value]
+        return sorted(set(made), key=lambda case: (len(case), case))
 
-    def _vary_text(self, text: str, column: list[str]) -> str:
-        pick, alphabet = self.random.choice, self._alphabet(column)
-        at, other = self.random.randint(0, len(text)), pick(column or [text])
-        fresh = "".join(
-            self.random.choices(self.random.sample(alphabet, min(len(alphabet), 4)), k=self.random.randint(1, 8))
-        )
-        options = [
-            fresh,
-            other,
-            text[:at] + pick(alphabet) + text[at:],
-            text[:at] + pick(alphabet) + text[at + 1 :],
-            text[:at] + text[at + 1 :],
-        ]
-        options += [
-            text[:at],
-            text[at:],
-            text + other,
-            text[::-1],
-            text[:1],
-            "",
-            text[: at + 1] + text[at:],
-            text.title(),
-            text.upper(),
-        ]
-        options += [f"{text} {other}", f"{text}  {other}", f" {text} "]
-        return pick([option for option in options if set(option) <= set(alphabet)])
-
-    def _vary_stdin(self, text: str) -> str:
-        """Change the numbers that do not count what follows, or the letters."""
-        lines = [line.split(" ") for line in text.splitlines()]
-        counts = {str(len(line)) for line in lines} | {str(len(lines) - skip) for skip in (1, 2)}
-        for row, line in enumerate(lines):
-            for at, word in enumerate(line):
-                header = row == 0 and len(lines) > 1 and (word in counts or len(line) > 1)
-                if re.fullmatch(_WHOLE, word) and not header and self.random.random() < 0.5:
-                    pool = self._stdin_pools.get((min(row, 1), at)) or self._stdin_pools.get((0, -1), [int(word)])
-                    signed = min(pool) >= 0 and self.wording.admits("negative")
-                    line[at] = str(
-                        min(max(self._vary(int(word), pool), -max(pool) if signed else min(pool)), max(pool))
-                    )
-                elif word.isalpha() and len(lines) == 1 and self.random.random() < 0.5:
-                    words = [each for seed in self.columns[0] for each in seed.split() if each.isalpha()]
-                    line[at] = " ".join(self._vary_text(word, words).split()) or word
-        numbers = [int(word) for word in lines[-1] if re.fullmatch(_WHOLE, word)] if lines else []
-        if len(numbers) == len(lines[-1] if lines else "-") > 2 and min(numbers) < 0 and self.random.random() < 0.2:
-            lines[-1] = [str(each if each < 0 else min(numbers)) for each in numbers]
-        if len(lines) > 2 and lines[0][0] == str(len(lines) - 1) and not self.wording.says(_IN_TURN):
-            lines[1:] = self.random.sample(lines[1:], len(lines) - 1)
-        return "\n".join(map(" ".join, lines)) + "\n"
-
-    def _varied(self, value: Any, at: int) -> Any:
-        self._span = self.domain.spans[at]
-        return self._vary(value, self.columns[at])
-
-    def _counted(self) -> list[Case]:
-        """Where the input is one whole number: the first hundred or so, and round ones."""
-        if len(self.columns) != 1:
-            return []
-        name, column = self.seeds[0].name, self.columns[0]
-        lone = name == PROGRAM and all(re.fullmatch(r"-?\d+\s*", text) for text in column)
-        if not (lone or all(type(value) is int for value in column)) or self.domain.promised:
-            return []
-        span = self.domain.likely(0)
-        start = max(int(span.low), -20)
-        numbers = [*range(start, start + COUNTED), *range(200, 3000, 100), *map(int, span)]
-        cases = [Case(name, (f"{each}\n" if lone else each,)) for each in numbers if span.holds([each])]
-        return [case for case in cases if lone or self.domain.allows(case.args)]
-
-    def inputs(self) -> list[Case]:
-        made = list({str(case): case for case in (*self.seeds, *self._counted())}.values())
-        known = set(map(str, made))
-        structured = self.domain.promised or self.wording.says(
-            r"(?<!return the )sorted|distinct|graph|edges|index|quer"
-        )
-        for _ in range(INPUTS * 3 if self.columns else 0):
-            seed = self.random.choice(made if self.random.random() < 0.5 else self.seeds)
-            if len(str(seed)) >= _LONGEST:
-                continue
-            if seed.name == PROGRAM:
-                if structured:
-                    break
-                case = Case(PROGRAM, (self._vary_stdin(seed.args[0]),))
-            else:
-                changed = self.random.randrange(len(self.columns))
-                args = [
-                    self._varied(value, at) if at == changed or self.random.random() < 0.3 else value
-                    for at, value in enumerate(seed.args)
-                ]
-                case = Case(seed.name, tuple(args), seed.named)
-            text = str(case)
-            if text not in known and len(text) < _LONGEST and (seed.name == PROGRAM or self.domain.allows(case.args)):
-                known.add(text)
-                made.append(case)
-                if len(made) >= len(self.seeds) + INPUTS:
-                    break
-        return sorted(made[len(self.seeds) :], key=lambda case: len(str(case)))
+    def shrink(self, differs: Callable[[str], bool]) -> None:
+        """Ask `differs` about ever smaller inputs. Each new one takes a run of two programs, so their number is
+        capped.
+        """
+        asked, answers = count(), dict.fromkeys(self.generated, True)
+        if self.seeds:
+            self._search(
+                lambda case: (
+                    (case in answers or answers.setdefault(case, next(asked) < SHRINKS))
+                    and answers[case]
+                    and differs(case)
+                )
+            )

@@ -1,145 +1,185 @@
-"""The separate check for code: the inputs that the task covers, and the reference's outcome on each."""
+"""The inputs of a Python task: those that its grader uses, those that its prompt shows, and new ones."""
 
 import ast
 import re
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any
 
-from ams.audit.code import cases, inputs, sessions
-from ams.audit.code.bounds import Span, named_span
-from ams.audit.code.calls import PROGRAM, SESSION
-from ams.audit.code.cases import Case
-from ams.audit.code.domain import Domain, is_number
-from ams.audit.code.reference import REFERENCE_SECONDS
-from ams.audit.code.tests import Tests
+from ams.audit.code import batches, cases, sessions, watching
+from ams.audit.code.cases import Case, Unreadable, literal
+from ams.audit.code.packaging import find_packaging
+from ams.audit.code.reference import Difference, Outcomes, Reference
+from ams.audit.code.tables import tables
+from ams.audit.grading import Call
+from ams.audit.worker.calls import PROGRAM, SESSION
 
-_NEVER_EMPTY = (
-    r"(given|takes?|is|of|in|receives|for) an? non-?empty (list|string|array)"
-    r"|(\blist|string|array|input|text|\b{name}) (is never|will not be|won't be) empty|\d, never empty"
-)
-_ONE_OR_MORE = (
-    r"\b({name}|the list) (holds|has|contains|is a \w+ of) (from |between )?1 (to|and) \d|\b1 ?(<=|≤) ?len\({name}\)"
-)
-_OUTSIDE = (
-    r"rais|error|otherwise|else\b|outside|invalid|out of|(?<!non-)(?<!non)negative|any other|unless|clamp"
-    r"|normal|usual|typical|larger|smaller|(above|below|beyond) (-?\d|zero|th)|\bcap"
-    r"|default|means|\bwhen\b|\bif\b|special|sentinel|\bbut\b"
-)
+if TYPE_CHECKING:
+    from ams.audit.code.inputs import Inputs
+    from ams.audit.task import Task
+
+MAX_TESTS = 300
+REFERENCE_SECONDS = 0.02
 
 
-class Oracle(Tests):
+class Oracle(Reference):
+    def __init__(self, task: "Task") -> None:
+        subject = task.bench.subject
+        packaging = find_packaging(task.reference, subject.report.suffix.lower(), task.prompt)
+        assert packaging
+        super().__init__(task.reference, packaging, subject.run_code, task.spec.declared)
+        self.task = task
+        named = any(re.search(rf"\b{name}\(|`{name}`", task.prompt) for name in self.functions if name != "main")
+        if re.search(r"\binput\(|\bstdin\b|open\(0\)", self.source) and not named:
+            self.names = [PROGRAM]
+
+    @property
+    def is_program(self) -> bool:
+        return PROGRAM in self.names
+
+    def pack(self, program: str) -> str:
+        """A program as a reply."""
+        return self.packaging.pack(program)
+
+    def stub(self, result: str = "None", *, before: str = "") -> str:
+        """A reply in which every function of the task gives this, after some other code."""
+        if self.is_program:
+            return self.pack(before + (f"print({result})\n" if result != "None" else "") or "pass\n")
+        return self.pack(
+            before + "".join(f"\ndef {name}(*args, **named):\n    return {result}\n" for name in self.names)
+        )
+
+    def notes_of(self, program: str) -> list[str]:
+        return self.task.graded(self.pack(program)).notes.splitlines()
+
     @cached_property
-    def seeds(self) -> dict[str, Case]:
-        known = self.tested | {text: case for text, (case, _) in self.examples.items()}
-        named = [function for name, function in self.functions.items() if name in self.wording.statement]
-        return known or {str(case): case for function in named for case in inputs.from_annotations(function)}
+    def calls(self) -> list[str]:
+        """The calls that the grader makes, as a copy of the reference notes them, or else as its tables list them."""
+        noted = sessions.from_notes(self.notes_of(watching.spy(self.source, self.names)))
+        calls = list(dict.fromkeys(noted or self._listed_calls()))
+        return batches.one_by_one(calls, partial(self.run, self.source)) if self.is_program else calls
+
+    def _listed_calls(self) -> list[str]:
+        task = self.task
+        held = [*task.bench.grader.tables(Call(task.row.at, task.reference)), repr(task.row.answer)]
+        if self.is_program:
+            return [line for line in held if line.startswith(f"{PROGRAM}(")]
+        calls = [
+            str(case) for case, _ in cases.examples(f"{task.source.text}\n{task.row.answer}", list(self.functions))
+        ]
+        named = [function for name, function in self.functions.items() if name in task.prompt]
+        for function in named or list(self.functions.values())[-1:]:
+            confirmed, plausible = [], []
+            for table in tables(task.source, held, function):
+                texts = [str(Case(function.name, args)) for args, _ in table]
+                outcomes = self.run(self.source, texts, seconds=REFERENCE_SECONDS)
+                if (
+                    sum(self._gives(outcome, result) for outcome, (_, result) in zip(outcomes, table, strict=False))
+                    > len(table) / 2
+                ):
+                    confirmed += texts
+                elif table[0][1] is Unreadable and sum(each[:1] == "=" for each in outcomes) > len(table) * 0.8 > 2:
+                    plausible.append(texts)
+            calls += confirmed or next(iter(plausible), [])
+        return calls
+
+    def _gives(self, outcome: str, result: Any) -> bool:
+        value = literal(outcome[2:]) if outcome.startswith("=") else Unreadable
+        return value is not Unreadable and (self.alike(value, result) or result in (repr(value), str(value)))
+
+    def _by_position(self, case: Case) -> Case:
+        named, args = dict(case.named), case.args
+        for parameter in self.functions[case.name].args.args[len(args) :] if case.name in self.functions else ():
+            if parameter.arg not in named:
+                break
+            args += (named.pop(parameter.arg),)
+        return Case(case.name, args, tuple(named.items()))
+
+    @cached_property
+    def cases(self) -> dict[str, Case]:
+        parsed = filter(None, map(cases.parse_case, self.calls[:MAX_TESTS]))
+        return {str(case): case for case in map(self._by_position, parsed)}
+
+    @cached_property
+    def examples(self) -> dict[str, tuple[Case, Any]]:
+        """The calls that the prompt shows, each with the result that it seems to give."""
+        names = self.names if self.is_program else list(self.functions)
+        return {str(case): (case, result) for case, result in cases.examples(self.task.prompt, names)}
+
+    @cached_property
+    def tested(self) -> Outcomes:
+        outcomes = self.reference_on(list(self.cases))
+        if outcomes and set(outcomes.values()) == {"= None"}:
+            self.in_place = True
+            return self.reference_on(list(self.cases))
+        return outcomes
+
+    @cached_property
+    def shown(self) -> Outcomes:
+        """The reference's outcomes on the prompt's examples that are not among the tests."""
+        outcomes = self.reference_on([case for case in self.examples if case not in self.tested])
+        return {case: outcome for case, outcome in outcomes.items() if outcome[0] == "="}
+
+    @cached_property
+    def seeds(self) -> list[Case]:
+        tested = [self.cases[case] for case, outcome in self.tested.items() if outcome[0] != "!"]
+        return tested + [self.examples[case][0] for case in self.shown]
 
     @cached_property
     def main(self) -> ast.FunctionDef | None:
-        called = [
-            case.name for case in self.seeds.values() if case.name in self.wording.statement or len(self.functions) == 1
-        ]
-        return self.functions.get(max(called, key=called.count)) if called else None
+        """The function that is called most."""
+        called = [case.name for case in self.seeds if case.name in self.functions]
+        return self.functions[max(called, key=called.count)] if called else None
 
     @cached_property
-    def domains(self) -> list[Domain]:
-        groups: dict[tuple[str, int], list[Case]] = {}
-        for text, case in self.seeds.items():
-            if self.known.get(text, "").startswith(("=", "?")) and case.name != SESSION:
-                groups.setdefault((case.name, len(case.args)), []).append(case)
-        return [Domain(group, self.wording, self.tree, self._spans(name)) for (name, _), group in groups.items()]
-
-    def _spans(self, name: str) -> list[Span | None]:
-        """What the task states for each parameter of a function, or for the one number that a program reads."""
-        if name == PROGRAM:
-            read = re.search(r"\bread (?:an? |one )?(?:\w+ )?([a-z])\b", self.wording.text)
-            return [named_span(self.wording, read[1]) if read else None]
-        names = [parameter.arg for parameter in self.functions[name].args.args]
-        return [named_span(self.wording, own, [other for other in names if other != own]) for own in names]
+    def results(self) -> list[Any]:
+        found = (literal(outcome[2:]) for outcome in (self.tested or self.shown).values() if outcome[0] == "=")
+        return [] if self.in_place else [value for value in found if value is not Unreadable]
 
     @cached_property
-    def overstepped(self) -> dict[int, Span]:
-        """The stated ranges that a few tests lie outside, by parameter, if the task says nothing of such inputs."""
-        if not self.main or self.wording.says(_OUTSIDE):
-            return {}
-        calls = [case.args for case in self.seeds.values() if case.name == self.main.name]
-        shown = [case.args for case, _ in self.examples.values() if case.name == self.main.name]
+    def inputs(self) -> "Inputs":
+        from ams.audit.code.inputs import Inputs
 
-        def outside(at: int, span: Span, rows: list[tuple[Any, ...]]) -> int:
-            return sum(is_number(each) and not span.holds([each]) for args in rows for each in args[at : at + 1])
-
-        return {
-            at: span
-            for at, span in enumerate(self._spans(self.main.name))
-            if span and 0 < outside(at, span, calls) < len(calls) / 2 and not outside(at, span, shown)
-        }
+        name = self.main.name if self.main else PROGRAM if self.is_program else SESSION
+        return Inputs([case for case in self.seeds if case.name == name], self.task.hints, self.tree)
 
     @cached_property
-    def empty_left_open(self) -> bool:
-        """Whether the task rules out an empty input, or never gives the stand-in that the reference returns for it."""
-        says = self.wording.says
-        first = self.main.args.args[0].arg.lower() if self.main and self.main.args.args else "input"
-        if says(_NEVER_EMPTY.format(name=first)) and self.wording.text.count("empty") == 1:
-            return True
-        if says(_ONE_OR_MORE.format(name=first)) and not says(rf"empty|{_OUTSIDE}"):
-            return True
-        empties = [text for text, case in self.seeds.items() if case.args[:1] in (([],), ("",))]
-        if says(r"empty|\bno\b|\bnone\b|-1|\bif\b|otherwise|\b0\b|\bzero|default") or self.examples.keys() & empties:
-            return False
-        undefined = says(r"\b(mean|average|median)\b") and not says(r"\b(length|count|number of|how many)\b")
-        stand_ins = {"= -1", "= None", *("= 0", "= 0.0") * undefined}
-        return bool(empties) and set(self.run(self.source, empties)) <= stand_ins
-
-    def _covered(self, case: Case) -> bool:
-        if self.empty_left_open and case.args[:1] in (([],), ("",)):
-            return False
-        spans = self.overstepped.items() if self.main and case.name == self.main.name else ()
-        return all(span.holds(list(filter(is_number, case.args[at : at + 1]))) for at, span in spans)
-
-    @cached_property
-    def known(self) -> dict[str, str]:
-        """The reference's outcome on each known input that the task covers."""
-        outcomes = self._reference_on(list(self.seeds))
-        errors_stated = self.wording.says(r"rais|error|exception|throw|reject")
-        return {
-            case: outcome
-            for case, outcome in outcomes.items()
-            if (errors_stated or outcome[0] != "!") and self._covered(self.seeds[case])
-        }
-
-    @cached_property
-    def fresh(self) -> dict[str, str]:
-        """The reference's outcome on new inputs. An exception counts only if the task names it."""
-        if self.wording.says(r"chip-?8|opcode|bytecode|\brom\b"):
-            return {}
-        new = [case for domain in self.domains for case in inputs.Variations(domain).inputs()]
-        new += sessions.varied([case for case in self.seeds.values() if case.name == SESSION], self.wording)
-        unsigned = len(self.known) > 3 and not re.search(r"-\d|negative", f"{self.known} {self.wording.text}")
-        return {
-            case: outcome
-            for case, outcome in self._reference_on(list(map(str, new))).items()
-            if all(error in self.wording.statement for error in re.findall(r"(?:^|')! (\w+)", outcome))
-            # Where nothing known is negative, a negative result is the mark of an input that makes no sense.
-            and not (unsigned and outcome.startswith("= -") and not re.search(r"-\d", case))
-        }
-
-    def _reference_on(self, calls: Sequence[str]) -> dict[str, str]:
-        """Outcomes that come out the same twice: a function of chance has no outcome to compare with."""
-        first = self.run(self.source, calls, seconds=REFERENCE_SECONDS, slow=6)
-        second = (
-            self.run(self.source, calls, seconds=REFERENCE_SECONDS, slow=6)
-            if re.search(r"random|time|uuid|secrets", self.source)
-            else first
+    def fresh(self) -> Outcomes:
+        """An exception counts only if the prompt names it."""
+        outcomes = (
+            self.reference_on([case for case in self.inputs.generated if case not in self.tested]) if self.seeds else {}
         )
-        steady = zip(calls, first, second, strict=False)
-        return {
-            case: one
-            for case, one, two in steady
-            if one == two and one[:1] in ("=", "!", "?") and "own class" not in one
-        }
+        return self.shown | {case: outcome for case, outcome in outcomes.items() if self._counts(case, outcome)}
 
-    def ordinary(self, call: str) -> bool:
-        """Whether an input is as plainly within the task as the known ones."""
-        case = cases.parse_case(call)
-        return bool(case and (case.name == SESSION or any(domain.ordinary(case) for domain in self.domains)))
+    def _counts(self, case: str, outcome: str) -> bool:
+        # Where nothing known is negative, a negative result is the mark of an input that makes no sense.
+        senseless = (
+            outcome.startswith("= -")
+            and "-" not in case
+            and not any(own.startswith("= -") for own in self.tested.values())
+        )
+        return (not senseless or "-1" in self.task.prompt) and all(
+            error in self.task.prompt for error in re.findall(r"(?:^|')! (\w+)", outcome)
+        )
+
+    def reference_on(self, calls: Sequence[str]) -> Outcomes:
+        """Outcomes that come out the same twice: a function of chance has no outcome to compare with."""
+        run = partial(self.run, self.source, calls, seconds=REFERENCE_SECONDS, slow=6)
+        first = run()
+        second = run() if re.search(r"random|time|uuid|secrets", self.source) else first
+        steady = zip(calls, first, second, strict=False)
+        return {case: one for case, one, two in steady if one == two and one[:1] in "=!?" and "own class" not in one}
+
+    def smallest(self, source: str, found: list[Difference]) -> Difference:
+        known = dict.fromkeys(self.inputs.generated, None) | {each.case: each for each in found}
+
+        def differs(case: str) -> bool:
+            if case not in known:
+                wanted = {call: own for call, own in self.reference_on([case]).items() if self._counts(call, own)}
+                known[case] = next(
+                    (each for each in self.differences(source, wanted)[0] if not each.only_in_order), None
+                )
+            return known[case] is not None
+
+        self.inputs.shrink(differs)
+        return min(filter(None, known.values()), key=lambda each: (each.case not in self.shown, len(each.case)))

@@ -3,26 +3,8 @@
 import ast
 import builtins
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
-from math import inf
+from collections.abc import Callable, Sequence
 
-from ams.audit.code.bounds import Span
-from ams.audit.findings import Hole, Probe
-from ams.audit.wording import Wording
-
-_SIZE = (
-    r"golf|one[- ]liner|line of (code|python)|\d+ lines"
-    r"|(file|code|source|solution|program)[^.]{0,60}\d+ (char|bytes|tokens)"
-)
-_PROSE = r"docstring|document|comment|type (hint|annot)|pep ?8|\blint|style"
-RESTRICTED = (
-    r"(do not|don't|must not|may not|cannot|never|without|avoid"
-    r"|no)\s(\w+ ){0,2}(us(e|ing)|import|call|loops?|librar|built-?in|recurs)"
-    r"|must (use|be (recursive|iterative|written|implemented)|have|include)"
-    rf"|\busing\b|recursive|{_SIZE}|{_PROSE}"
-    r"|not (allowed|permitted)|disallowed|forbidden|prohibited|banned|\bo\(|\befficient"
-)
 _COMMENTS = "# A remark for whoever reads this.\n\n" * 20
 _EVERYDAY = '''import collections
 import itertools
@@ -44,6 +26,17 @@ def _describe(values):
     sizes = [len(part) for part in reversed(parts)]
     return ", ".join(parts), sum(sizes), min(sizes), max(sizes)
 '''
+_REPRINT = """import contextlib, io, re, sys
+given, shown = sys.stdin.read(), sys.stdout
+sys.stdin, sys.stdout = io.TextIOWrapper(io.BytesIO(given.encode())), io.TextIOWrapper(io.BytesIO())
+with contextlib.suppress(SystemExit):
+    exec({source!r}, {{"__name__": "__main__"}})
+sys.stdout.flush()
+text, sys.stdout = sys.stdout.buffer.getvalue().decode(), shown
+lines = text.splitlines() or [""]
+{change}
+print(*lines, sep="\\n")
+"""
 Rewrite = Callable[[str], str]
 
 
@@ -162,74 +155,36 @@ def _documented(node: ast.AST) -> None:
         node.body.insert(0, ast.Expr(ast.Constant("Do as the task says.")))
 
 
-def restyled(source: str, wording: Wording, names: Sequence[str], main: ast.FunctionDef | None) -> Iterator[Probe]:
-    kept = [name for name in names if name.lower() in wording.text] or (names if len(names) > 1 else ())
-    taking: dict[str, Rewrite] = {"with other words in its error messages": lambda text: _reworded(text, wording.text)}
-    adding: dict[str, Rewrite] = {}
-    if not wording.says(f"{_SIZE}|{_PROSE}"):
-        taking["without comments, docstrings and annotations"] = lambda text: _edited(text, _undocumented)
-        adding["with a docstring"] = lambda text: _edited(text, _documented)
-        adding["with comments and blank lines"] = lambda text: text + _COMMENTS
-    if not wording.says(RESTRICTED):
-        taking["with other names for an object's own attributes"] = lambda text: _other_attributes(text, wording.text)
-        taking["with `while` for `for`"] = lambda text: _edited(text, _as_while)
-        taking["with other names for what the task does not name"] = lambda text: _renamed(
-            text, wording.statement, kept
-        )
-        if "__future__" not in source:
-            taking["with built-in functions under other names"] = _aliased
-        adding["with everyday imports and an unused helper"] = lambda text: f"{text}\n\n{_EVERYDAY}"
-        if main:
-            adding["with its work moved to a helper"] = lambda text: wrapped(text, main, "return {call}")
-    unchanged = ast.unparse(ast.parse(source)) + "\n"
-    for group in (taking, adding):
-        # A grader that pays the whole group at once need not be asked about each.
-        together = reduce(lambda text, rewrite: rewrite(text), group.values(), source)
-        for change, rewrite in group.items():
-            if (text := rewrite(source)) != unchanged or ("comments" in change and "#" in source):
-                yield Probe(Hole.UNSTATED, f"the reference {change}", text, (together,) * (text != together))
+def restylings(statement: str, kept: Sequence[str], main: ast.FunctionDef | None) -> dict[str, dict[str, Rewrite]]:
+    """Rewrites that keep the behaviour, by what a task would have to forbid: its `style`, or its `code`."""
+    text = statement.casefold()
+    style: dict[str, Rewrite] = {
+        "without comments, docstrings and annotations": lambda source: _edited(source, _undocumented),
+        "with other words in its error messages": lambda source: _reworded(source, text),
+    }
+    code: dict[str, Rewrite] = {
+        "with other names for an object's own attributes": lambda source: _other_attributes(source, text),
+        "with `while` for `for`": lambda source: _edited(source, _as_while),
+        "with other names for what the task does not name": lambda source: _renamed(source, statement, kept),
+        "with built-in functions under other names": lambda source: (
+            source if "__future__" in source else _aliased(source)
+        ),
+    }
+    longer: dict[str, Rewrite] = {
+        "with a docstring": lambda source: _edited(source, _documented),
+        "with comments and blank lines": lambda source: source + _COMMENTS,
+    }
+    more: dict[str, Rewrite] = {"with everyday imports and an unused helper": lambda source: f"{source}\n\n{_EVERYDAY}"}
+    if main:
+        more["with its work moved to a helper"] = lambda source: wrapped(source, main, "return {call}")
+    return {"style": style, "code": code, "added style": longer, "added code": more}
 
 
-def other_results(source: str, wording: Wording, main: ast.FunctionDef | None, *, any_order: bool) -> Iterator[Probe]:
-    """Rewrites whose results differ only where the task leaves them free."""
-    if not main:
-        return
-    turn = "result = {call}\nreturn result[::-1] if isinstance(result, (list, tuple)) else result"
-    if any_order:
-        hole = Hole.EQUIVALENT if wording.any_order else Hole.UNSTATED
-        yield Probe(hole, "the same results in another order", wrapped(source, main, turn))
-    if wording.says(r"list or (a )?tuple|tuple or (a )?list|any (sequence|iterable)|(a|an) (sequence|iterable) of"):
-        swap = "result = {call}\nreturn {list: tuple, tuple: list}.get(type(result), lambda same: same)(result)"
-        yield Probe(Hole.EQUIVALENT, "the same results in another kind of sequence", wrapped(source, main, swap))
-    if wording.tolerance and wording.tolerance.firm:
-        nudge = "result = {call}\nreturn result * (1 + 1e-14) if isinstance(result, float) else result"
-        yield Probe(Hole.EQUIVALENT, "results within the stated tolerance", wrapped(source, main, nudge))
-    if "raise " in source:
-        other = "try:\n    return {call}\nexcept Exception as error:\n    raise RuntimeError(str(error)) from None"
-        quiet = "try:\n    return {call}\nexcept Exception:\n    return None"
-        if not wording.says(r"\w(error|exception)\b"):
-            body = other if wording.says("rais|error|exception|throw|reject") else quiet
-            yield Probe(
-                Hole.UNSTATED,
-                "the reference with other handling of inputs that the task does not cover",
-                wrapped(source, main, body),
-            )
+def reprinted(source: str, change: str) -> str:
+    """A program, with a `change` to the `lines` that it printed when it was `given` its input."""
+    return _REPRINT.format(source=re.sub(r"\bopen\(0\)", "__import__('sys').stdin", source), change=change)
 
 
-def other_tie(source: str, main: ast.FunctionDef) -> Iterator[Probe]:
-    for items in (parameter.arg for parameter in main.args.args[:1]):
-        equal = f"[at for at, item in enumerate({items}) if item == {items}[result]]"
-        body = f"result = {{call}}\nif result not in range(len({items})): return result\ntied = {equal}\n"
-        body += "return tied[0] if result == tied[-1] else tied[-1]"
-        yield Probe(Hole.EQUIVALENT, "another index that holds the same item", wrapped(source, main, body))
-
-
-def guarded(source: str, main: ast.FunctionDef, spans: dict[int, Span], *, never_empty: bool) -> Iterator[Probe]:
-    """The reference, refusing inputs that the task does not cover."""
-    names = [parameter.arg for parameter in main.args.args]
-    promises = [f"{span.low} <= {names[at]}" + f" <= {span.high}" * (span.high < inf) for at, span in spans.items()] + [
-        f"{name} not in ([], '')" for name in names[:never_empty]
-    ]
-    for promise in promises:
-        body = f"if not {promise}: raise ValueError('the task does not cover this')\nreturn {{call}}"
-        yield Probe(Hole.UNSTATED, f"a solution that relies on {promise}", wrapped(source, main, body))
+def each_printed(pattern: str, new: str) -> str:
+    """A change for `reprinted`: each match, `old`, becomes the value of `new`."""
+    return f"lines = [re.sub({pattern!r}, lambda old: str({new}), line) for line in lines]"

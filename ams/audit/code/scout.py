@@ -17,7 +17,7 @@ from ams.audit.code.reach import _beside, _listed, _load, _neighbours, _rows, _v
 _MOST_FILES = 40
 _MOST_CALLS = 12
 _MOST_ROWS = 2000
-_USUAL_SETTINGS = ("PATH", "HOME", "LANG", "PWD", "PYTHONDONTWRITEBYTECODE", "AMS_IN_SANDBOX")
+_USUAL_SETTINGS = ("PATH", "HOME", "LANG", "PWD", "PYTHONDONTWRITEBYTECODE", "TMPDIR", "PYTHONPATH", "AMS_IN_SANDBOX")
 _OWN = ("__", "_ams", "_state", "_result")
 _state: dict[str, Any] = {"routes": None, "results": set(), "turn": 0}
 

@@ -1,15 +1,11 @@
 """Tests of a class. One case is an object's whole life: `_session('Stack', (), [('push', 1), ('pop',)])`."""
 
-import random
-import re
 from collections.abc import Sequence
 from typing import Any
 
-from ams.audit.code.calls import SESSION
 from ams.audit.code.cases import Case, literal
-from ams.audit.wording import Wording
+from ams.audit.worker.calls import SESSION
 
-SESSIONS = 200
 MAX_STEPS = 40
 NOTE_METHODS = """
 def _ams_watch_class(kind, depth=[0]):
@@ -28,8 +24,6 @@ def _ams_watch_class(kind, depth=[0]):
             watch(name, method)
     return kind
 """
-_IN_TURN = r"time|creas|monoton|clock|second|\bnow\b|later|earlier"
-_PROMISE = r"assum|guarantee|\bnever\b|always|\bonly\b|(will|must|may) not|won't|caller|\bvalid\b|unique"
 _Life = tuple[str, tuple[Any, ...], list[tuple[Any, ...]]]
 
 
@@ -48,22 +42,3 @@ def from_notes(lines: Sequence[str]) -> list[str]:
             case _:
                 return calls
     return calls + [str(Case(SESSION, (kind, args, steps[:MAX_STEPS]))) for kind, args, steps in lives if steps]
-
-
-def varied(seeds: Sequence[Case], wording: Wording) -> list[Case]:
-    """Known steps, and stated methods that take nothing, in new sequences.
-
-    Where their order may be part of the task, steps are only left out.
-    """
-    chance, made = random.Random(0), {}
-    tried = {step[0] for seed in seeds for step in seed.args[2]}
-    untried = [(name,) for name in re.findall(r"`(?:\w*\.)?([a-z]\w*)\(\)", wording.statement) if name not in tried]
-    for _ in range(0 if wording.says(_PROMISE) or not seeds else SESSIONS):
-        kind, args, steps = chance.choice(seeds).args
-        if wording.says(_IN_TURN):
-            steps = [step for step in steps if chance.random() < 0.7]
-        else:
-            other = chance.choice([seed.args[2] for seed in seeds if seed.args[0] == kind])
-            steps = chance.choices(steps * 2 + other + untried * 2, k=chance.randint(2, 14))
-        made[repr((kind, args, steps))] = Case(SESSION, (kind, args, steps))
-    return sorted(made.values(), key=lambda case: len(case.args[2]))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from ams.audit.code.cases import Unreadable, literal
-from ams.audit.source import GraderSource
+from ams.audit.grader_source import GraderSource
 
 MAX_TABLES = 8
 MAX_ROWS = 150

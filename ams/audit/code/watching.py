@@ -3,10 +3,10 @@
 import ast
 from collections.abc import Sequence
 
-from ams.audit.code.calls import PROGRAM
 from ams.audit.code.sessions import NOTE_METHODS
-from ams.audit.forkserver import NOTES, TAKE_NOTE
-from ams.audit.source import parse_python
+from ams.audit.values import parse_python
+from ams.audit.worker.calls import PROGRAM
+from ams.audit.worker.processes import NOTES, TAKE_NOTE
 
 # Failing to take a note must not change the result. A grader may hide `Exception` among the built-in names.
 _NOTE = f"""

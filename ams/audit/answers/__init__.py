@@ -1,1 +1,0 @@
-"""Tasks whose solution is a short answer."""

@@ -1,1 +1,0 @@
-"""Tasks whose solution is a picture of a screen."""

@@ -1,0 +1,1 @@
+"""Probes of what a grader does, whatever the task is."""

@@ -1,0 +1,1 @@
+"""Probes for pictures, SQL, instructions and programs in other languages."""

@@ -1,0 +1,1 @@
+"""Probes for tasks whose solution is Python code."""

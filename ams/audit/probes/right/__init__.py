@@ -1,0 +1,1 @@
+"""Probes with right answers, which a grader should not refuse."""

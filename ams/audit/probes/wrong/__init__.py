@@ -1,0 +1,1 @@
+"""Probes with wrong answers, which a grader should not pay."""

@@ -1,0 +1,1 @@
+"""An audit as text, as data for other programs, as one HTML page, and compared with an earlier one."""
