@@ -117,7 +117,8 @@ def test_a_kit_with_a_score_for_the_better_run_alone(lab, tmp_path):
 
 def test_a_kit_says_so_when_the_output_of_a_run_was_lost(lab, tmp_path):
     lab.freeze(), lab.register(), lab.run()
-    home.kept(lab.study().sealed[-1]).unlink()
+    for copy in home.kept(sealed := lab.study().sealed[-1]), *lab.root.rglob(f"spares/{sealed}"):
+        copy.unlink()
     with pytest.raises(BadInputError, match=r"not in this private home.*--again"):
         lab.run()
     lab.run(again=True), lab.do(score_study, "s"), lab.reveal()

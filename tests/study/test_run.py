@@ -16,7 +16,7 @@ from ams.errors import BadInputError, UnavailableError
 from ams.execution import sandbox
 from ams.records import kinds as k
 from ams.records.attempts import Attempt
-from ams.registry.reports import StudyReport, rulings
+from ams.registry.reports import StudyReport
 from ams.study import keys, packet, run
 from ams.study.attempt import FAILED_OUTPUT_KEPT, Outcome
 from tests.lab import CLEAN, FLAGGED, python_auditor, write
@@ -273,4 +273,5 @@ def test_a_sequential_run_does_not_stop_on_many_items_of_one_task(lab):
     lab.do(keys.freeze, table, "k"), lab.register(sample={"stop": "sequential"}, decision={"recall_at_least": 0.5})
     assert lab.run().reached is None
     lab.score()
-    assert [ruling.outcome for ruling in rulings(lab.ledger, lab.study().headline)] == ["not shown"]
+    rulings = StudyReport(lab.verify(), "s").standing.registered.rulings
+    assert [ruling.outcome for ruling in rulings] == ["not shown"]
