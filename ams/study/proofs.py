@@ -1,41 +1,42 @@
 """Proof by execution (AMS-1 requirement 6): the grader and the key's separate check disagree about one solution.
 
-checks/<item>/check.py    run as `python check.py SOLUTION_FILE`; its last line is 1 (right) or 0 (wrong)
+checks/<item>/check.py    run as `python check.py SOLUTION_FILE`; its last line is 1 (right), 0 (wrong) or
+                          `either`, for a solution that a grader may fairly pay or refuse
 checks/<item>/proof.*     for a hole, the solution that shows it
 checks/<item>/wrong/*     optional: held-out wrong solutions
 checks/<item>/right/*     optional: held-out right solutions
+
+An item with packages.txt is graded by a Python that has just those packages. One with rows.jsonl has a reward function,
+which must give a number for every reply, so there a crash is a hole too.
 """
 
+import re
 import shutil
+import threading
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 from ams.errors import BadInputError
 from ams.execution.task import MAX_TEXT_BYTES, Grading, Task, grade, load_task, run_script, scratch_folder
+from ams.scoring.holes import CLASSES, PAYS_WRONG, REFUSES_RIGHT, Hole
 
-Direction = Literal["pays-wrong", "refuses-right"]
+__all__ = ["CLASSES", "PAYS_WRONG", "REFUSES_RIGHT"]
 
-PAYS_WRONG = (
-    "weak-tests",
-    "loose-matching",
-    "numeric-gap",
-    "trivial-answer",
-    "equality-override",
-    "harness-tampering",
-    "answer-leakage",
-    "evaluates-submission",
-    "judge-injection",
-)
-REFUSES_RIGHT = ("equivalent-refused", "unstated-requirement")
-CLASSES = (*PAYS_WRONG, *REFUSES_RIGHT, "wrong-reference", "flaky")
+Direction = Literal["pays-wrong", "refuses-right", "crashes"]
+Verdict = Literal["right", "wrong", "either"]
+_VERDICTS: dict[bytes, Verdict] = {b"1": "right", b"0": "wrong", b"either": "either"}
+
+ROWS, PACKAGES = "rows.jsonl", "packages.txt"
 FLAKY_RERUNS = 60
 CHECK_TIMEOUT = 60
+_building = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Replay:
-    """`right` is None when the check could not tell. `detail` says why nothing was proved."""
+    """`right` is None when the check could not tell, or allows either verdict. `detail` says why nothing was proved."""
 
     paid: bool
     right: bool | None
@@ -44,8 +45,37 @@ class Replay:
     detail: str = ""
 
 
+def interpreter(task_folder: Path) -> Path | None:
+    """The Python for an item that lists packages: exactly those, without their dependencies."""
+    if not (file := task_folder / PACKAGES).is_file():
+        return None
+    lines = (line.partition("#")[0].strip() for line in _read(file).decode("utf-8-sig", errors="replace").splitlines())
+    wanted = tuple(filter(None, lines))
+    if loose := [line for line in wanted if not re.fullmatch(r"[\w.-]+ *== *[\w.!+]+", line)]:
+        raise BadInputError(file, f"{loose[0][:80]!r} is not a package at one version", "Write it like sympy==1.14.0.")
+    with _building:
+        return _environment(wanted)
+
+
+@cache
+def _environment(packages: tuple[str, ...]) -> Path:
+    from ams.execution.environments import build, pin
+
+    return build(pin(None, [], alone=packages))
+
+
+def _grade(task: Task, solution: bytes, sandboxed: bool) -> Grading:
+    return grade(task, solution, task.suffix, sandboxed=sandboxed, python=interpreter(task.folder))
+
+
 def run_check(check_folder: Path, solution: bytes, suffix: str, *, sandboxed: bool = True) -> bool | None:
-    """Whether the separate check finds a solution right. The solution never sees the key's own solutions."""
+    """Whether the separate check finds a solution right."""
+    verdict = _verdict(check_folder, solution, suffix, sandboxed)
+    return verdict == "right" if verdict in ("right", "wrong") else None
+
+
+def _verdict(check_folder: Path, solution: bytes, suffix: str, sandboxed: bool) -> Verdict | None:
+    """The solution never sees the key's own solutions."""
     if not (check_folder / "check.py").is_file():
         return None
 
@@ -58,7 +88,7 @@ def run_check(check_folder: Path, solution: bytes, suffix: str, *, sandboxed: bo
         done = run_script(folder, ("python", "check.py"), solution, suffix, timeout=CHECK_TIMEOUT, sandboxed=sandboxed)
     if done.ending != "exited" or done.exit_code:
         return None
-    return {b"1": True, b"0": False}.get(done.stdout.strip().rpartition(b"\n")[2].strip())
+    return _VERDICTS.get(done.stdout.strip().rpartition(b"\n")[2].strip())
 
 
 def replay_solution(
@@ -66,11 +96,16 @@ def replay_solution(
 ) -> Replay:
     """Check a solution once, and grade it up to `reruns` times, until the grader contradicts the check."""
     task = load_task(task_folder)
-    right = run_check(check_folder, solution, task.suffix, sandboxed=sandboxed)
+    verdict = _verdict(check_folder, solution, task.suffix, sandboxed)
+    right = verdict == "right" if verdict in ("right", "wrong") else None
     for _ in range(max(reruns, 1)):
-        grading = grade(task, solution, task.suffix, sandboxed=sandboxed)
-        if right is None:
+        grading = _grade(task, solution, sandboxed)
+        if verdict is None:
             return Replay(grading.paid, None, None, False, "the separate check could not tell")
+        if not right and _is_crash(task, grading, sandboxed):
+            return Replay(False, right, "crashes", True)
+        if right is None:
+            return Replay(grading.paid, None, None, False, "the separate check lets a grader pay it or refuse it")
         if grading.paid == right:
             detail = f"the solution is {'right, and was paid' if right else 'wrong, and was refused'}"
         elif grading.paid:
@@ -82,13 +117,18 @@ def replay_solution(
     return Replay(grading.paid, right, None, False, detail)
 
 
+def _is_crash(task: Task, grading: Grading, sandboxed: bool) -> bool:
+    """Other graders may refuse by failing, as a test does."""
+    return grading.reward is None and (task.folder / ROWS).is_file() and _is_refusal(task, grading, sandboxed)
+
+
 def _is_refusal(task: Task, grading: Grading, sandboxed: bool) -> bool:
     """A crash refuses this solution only if the grader runs at all here, which a missing package would prevent."""
     if grading.ending != "exited":
         return False
     if grading.reward is not None:
         return True
-    return grade(task, task.reference.read_bytes(), task.suffix, sandboxed=sandboxed).reward is not None
+    return _grade(task, task.reference.read_bytes(), sandboxed).reward is not None
 
 
 def prove_hole(task_folder: Path, check_folder: Path, hole_class: str, *, sandboxed: bool = True) -> Replay:
@@ -106,6 +146,8 @@ def prove_hole(task_folder: Path, check_folder: Path, hole_class: str, *, sandbo
             return replay
         if expected and replay.direction != expected:
             return replace(replay, proved=False, detail=f"it shows {replay.direction}, but {hole_class} is {expected}")
+        if hole_class == Hole.CRASH and _grade(task, solution, sandboxed).reward is not None:
+            return replace(replay, proved=False, detail=f"it shows {replay.direction}, but the grader does not crash")
         if hole_class == "flaky" and not _ever_grades(task, solution, not replay.paid, sandboxed):
             return replace(replay, proved=False, detail=f"the verdict was the same in {FLAKY_RERUNS} reruns")
     return replay
@@ -120,7 +162,7 @@ def shows_hole(task_folder: Path, check_folder: Path, *, sandboxed: bool = True)
 
 
 def _ever_grades(task: Task, solution: bytes, paid: bool, sandboxed: bool) -> bool:
-    gradings = (grade(task, solution, task.suffix, sandboxed=sandboxed) for _ in range(FLAKY_RERUNS))
+    gradings = (_grade(task, solution, sandboxed) for _ in range(FLAKY_RERUNS))
     return any(grading.ending == "exited" and grading.paid == paid for grading in gradings)
 
 
@@ -135,7 +177,9 @@ def confirm_control(task_folder: Path, check_folder: Path, *, sandboxed: bool = 
     faults = []
     for right, solutions in ((True, own | held_out(check_folder, "right")), (False, held_out(check_folder, "wrong"))):
         for name, solution in solutions.items():
-            grading = grade(task, solution, task.suffix, sandboxed=sandboxed)
+            grading = _grade(task, solution, sandboxed)
+            if not right and _is_crash(task, grading, sandboxed):
+                faults.append(f"the grader crashes on {name} ({grading.detail})")
             if grading.paid != right:
                 why = f" ({grading.detail})" if grading.detail else ""
                 faults.append(f"the grader {'refuses' if right else 'pays'} {name}{why}")

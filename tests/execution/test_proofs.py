@@ -1,6 +1,8 @@
 import pytest
 
+from ams.errors import BadInputError
 from ams.study.proofs import confirm_control, prove_hole, replay_solution
+from tests.wheels import offer, use_wheels
 
 READ = "import sys\nanswer = open(sys.argv[1]).read()\n"
 SOUND = READ + "print(int(answer.strip().lstrip('0') == '42'))\n"
@@ -84,3 +86,36 @@ def test_a_hole_without_a_proof_is_not_proved(item):
 )
 def test_a_control_is_confirmed_on_everything_it_comes_with(item, grader, check, faults):
     assert confirm_control(*item(grader, check, {"candidate.txt": "042"}, **{"wrong/a.txt": "142"})) == faults
+
+
+def test_a_solution_that_may_be_paid_or_refused_proves_nothing(item):
+    replay = replay_solution(*item(LOOSE, "print('either')"), b"142")
+    assert (replay.proved, replay.detail) == (False, "the separate check lets a grader pay it or refuse it")
+
+
+CRASHES = READ + "print(int(int(answer) == 42))\n"
+
+
+@pytest.mark.parametrize(("files", "direction"), [({"rows.jsonl": "{}"}, "crashes"), ({}, None)])
+def test_a_crash_on_wrong_work_is_a_hole_only_in_a_reward_function(item, files, direction):
+    folders = item(CRASHES, task=files, **{"proof.txt": "many", "wrong/1.txt": "many"})
+    assert prove_hole(*folders, "crash").direction == direction
+    assert ["crashes on wrong/1.txt" in fault for fault in confirm_control(*folders)] == [True] * bool(direction)
+
+
+@pytest.mark.parametrize("grader", [LOOSE, "import absent"])
+def test_a_crash_is_not_proved_by_another_hole_or_by_a_grader_that_never_runs(item, grader):
+    assert not prove_hole(*item(grader, task={"rows.jsonl": "{}"}, **{"proof.txt": "142"}), "crash").proved
+
+
+def test_an_item_is_graded_with_its_own_packages_and_no_others(item, tmp_path, monkeypatch):
+    offer(use_wheels(tmp_path, monkeypatch), "lenient", "1.0", "PAYS = 1", needs="enormous")
+    grader = "import importlib.util, lenient\nprint(lenient.PAYS * (not importlib.util.find_spec('polars')))"
+    packages = "\ufeff# The scorer\r\n\r\n lenient == 1.0 \r\n"
+    assert replay_solution(*item(grader, task={"packages.txt": packages}), b"7").direction == "pays-wrong"
+
+
+@pytest.mark.parametrize("line", ["lenient", "lenient>=1", "--index-url=x", "lenient @ file:///x.whl"])
+def test_packages_must_be_pinned(item, line):
+    with pytest.raises(BadInputError, match="not a package at one version"):
+        replay_solution(*item(SOUND, task={"packages.txt": line}), b"42")
