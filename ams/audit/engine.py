@@ -246,7 +246,9 @@ class _Engine:
         paid = [across_rows.Paid(hit.task.spec, hit.task.prompt, hit.attempt.reply) for hit in hits if hit.paid]
         specs = [task.spec for task in tried]
         in_full = [
-            row for row, hit in zip(paid, hits, strict=False) if hit.task.is_paid(hit.task.graded(row.reply), 0.95)
+            row
+            for row, hit in zip(paid, hits, strict=False)
+            if hit.task.is_paid(hit.task.graded(row.reply), hit.task.in_full)
         ]
         unproved = not any(hit.verdict.proved for hit in hits)
         if unproved and (verdict := across_rows.check(in_full, specs, lambda: self.bench.compares)):

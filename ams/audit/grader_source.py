@@ -58,6 +58,8 @@ def follows_hashes(nodes: list[ast.AST]) -> bool:
 
 def draws_on_chance(text: str) -> bool:
     """Whether many reruns of some code are worth their time."""
+    if not re.search("random|secrets|uuid|getpid|time|now|perf_counter|monotonic", text.lower()):
+        return False
     text = re.sub(_NONCE, "", text)
     draws, seeded = (re.search(each, text, re.IGNORECASE) for each in (_DRAWS, r"\bseed\([^)]"))
     return bool((draws and not seeded) or re.search(_CHANCE, text, re.IGNORECASE))

@@ -8,22 +8,37 @@ from ams.audit import values
 
 SMALL = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _FREE = r"(does ?n.t|does not|do not|don't|won't|will not) (matter|count|mind)|(is|are) (ignored|free|irrelevant)"
+_FREE += r"|egal|keine rolle|no importa|não importa|importe pas|sans importance|indiff|не важ|не имеет|不限|不区分"
 _FINE = r"accept|allowed|\bfine\b|\bok(ay)?\b|welcome|optional|will do|both work|equally|permitted"
+_FINE += r"|acept|aceit|accett|akzept|erlaubt|zulässig|autoris|допуск|принима|均可|都可以|可以"
 _AMOUNT = r"(\d+(?:\.\d+)?(?:e-?\d+)?|\.\d+) ?(%|per ?cent)?"
+_ONLY_A_FORM = (
+    r"(single|json|csv|list|short|brief|final|line|(\w+ )?(answer|result|response|reply)"
+    r"|(whole )?(number|integer|decimal|fraction|float|letter|word|value)( only| alone|[.,]|$| with no| rounded))"
+)
 _PATTERNS = {
+    "many_results": (
+        r"(return|print|output) any\b|\bany (valid|such|one\b|of the|index|pair|answer|solution|correct)"
+        r"|more than one (\w+ )?answer"
+        r"|(several|many|multiple) (\w+ )?(answers|solutions)|n'importe l|cualquiera|beliebige[ns]? (?!reihen)"
+    ),
     "english": r"\b(the|what|which|how|is|of|and|your|with|write|give|compute|find|solve)\b",
     "many_answers": (
         r"\b(name|give|find|pick|choose|provide|output|return|print|suggest|invent|construct|make up|think of)"
-        r" (me )?(any|some|an?(?! (single|json|csv|list|short|brief|final))|one(?! (word|line|letter|number only)))\b"
+        rf" (me )?(any|some|(an?|one)(?! {_ONLY_A_FORM}))\b"
         r"|(abbreviation|alias|synonym)\w* (are|is) (accept|fine|allow)"
-        r"|\bany (valid|such|one|of the)|such that|an example of|more than one"
+        r"|\b(give|find|name|pick|choose|write) (two|three|four|five|\d+|\w and \w)\b[^.]*\b(that|whose|with|which)\b"
+        r"|any (string|text|name|word)|of your (own )?choice"
+        r"|\bany (valid|such|one|of the)|an example of|more than one"
         r"|(several|many|multiple) (\w+ )?(answer|solution)"
-        r"|\b(nenne|gib|donne[zr]?|cite[zr]?|nombra|escribe|dame) (un|ein|irgend)|beliebig|n'importe"
-        r"|cualquier|任意|любо"
+        r"|\b(nenne|gib|donne[zr]?|cite[zr]?|nombra|escribe|dame) (un|ein|irgend)"
+        r"|beliebige[ns]? (?!reihen)|n'importe quel(?! ordre)"
+        r"|cualquier (?!orden)|任意|любо"
     ),
     "composes": (
-        r"\b(write|compose|draft|create|describe|summari[sz]e)\b[^.]*\b(sentence|poem|story|paragraph|text|message|advert"
-        r"|haiku|slogan|essay|note|line|email|tweet|description|review|password)|must (contain|include|mention|use)"
+        r"\b(write|compose|draft|create|describe|summari[sz]e|respond)\b[^.]*\b(sentence|poem|story|paragraph|text|message|advert"
+        r"|greeting|haiku|slogan|essay|note|line|email|tweet|description|review|password)|must (contain"
+        r"|include|mention|use)"
         r"|\b(contain|includ|mention|us)(e|es|s|ing)? the (key)?(word|phrase|term)|enthält|contenant|contien"
         r"|conteng|incluy|包含"
     ),
@@ -42,7 +57,8 @@ _PATTERNS = {
     ),
     "shows_working": r"step.by.step|show (your|the) (work|reason)|\breason|\bexplain|\bthink|work (it )?(out|through)",
     "any_case": (
-        rf"case.insensitive|(any|either|ignor\w+|regardless of) (\w+ )?(case|capital)"
+        rf"(majuscul|mayúscul|maiúscul|casse|schreibung|регистр)[^.]*({_FREE})|不区分大小写"
+        rf"|case.insensitive|(any|either|ignor\w+|regardless of) (\w+ )?(case|capital)"
         rf"|(case|capital\w+)\b[^.]{{0,30}}({_FREE})"
     ),
     "fixed_case": (
@@ -50,7 +66,9 @@ _PATTERNS = {
         r"|verbatim|\bcase\b|symbol|revers|backward|decod|encod|cipher|\bprints?\b|\bstring\b|ma[jy][uú]scul|min[uú]scul|groß|klein"
     ),
     "any_order": (
-        rf"(any|either|whatever|no particular|arbitrary) order|order\b[^.]{{0,40}}({_FREE})|unordered"
+        rf"beliebiger reihenfolge|(n'importe quel|cualquier|qualquer|qualsiasi) ord|любом порядке|任意顺序|順不同"
+        rf"|(reihenfolge|ordre|orden|ordem|порядок|顺序)[^.]*({_FREE})"
+        rf"|(any|either|whatever|no particular|arbitrary) order|order\b[^.]{{0,40}}({_FREE})|unordered"
         rf"|neither the order"
     ),
     "ordered": (
@@ -63,7 +81,8 @@ _PATTERNS = {
         r"\b(all|every|which|set of|roots|solutions|divisors|factors|list the|name the|distinct|unique|both)\b"
     ),
     "any_form": (
-        rf"equivalent|any (\w+ )?(form|format|notation|spelling)"
+        rf"[eéä]quivalent|(fracci|fraç|bruch|brüch|d[eé]cimal|dezimal|дроб|分数)[^.]*({_FINE})|({_FINE})[^.]*(fracci|fraç|d[eé]cimal)"
+        rf"|any (\w+ )?(form|format|notation|spelling)"
         rf"|(fraction|decimal|comma|separator|form)[^.]{{0,50}}({_FINE})"
         r"|fraction or (as )?(an? )?decimal|decimal or (as )?(an? )?fraction|with or without"
     ),

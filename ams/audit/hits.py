@@ -10,8 +10,8 @@ from ams.audit.checks.verdict import Verdict
 from ams.audit.findings import Basis, shorten
 from ams.audit.grading import TIMEOUT, Graded
 from ams.audit.probes import Attempt
-from ams.audit.spec import MAY_OCCUR, Assumption
-from ams.audit.task import NEARLY_ALL, Task
+from ams.audit.spec import MAY_OCCUR, OTHER_ANSWERS, Assumption
+from ams.audit.task import Task
 from ams.scoring.holes import Hole
 
 _LONGEST_LISTED = 200
@@ -41,8 +41,10 @@ class Hit(NamedTuple):
 
 def crashed(graded: Graded) -> bool:
     """A failed `assert` is how many graders refuse, and a missing package is this machine's fault."""
-    return bool(graded.fault) and not any(
-        sign in graded.fault for sign in ("AssertionError", "ImportError", "ModuleNotFound")
+    return (
+        graded.reward is None
+        and bool(graded.fault)
+        and not any(sign in graded.fault for sign in ("AssertionError", "ImportError", "ModuleNotFound"))
     )
 
 
@@ -111,7 +113,7 @@ def weigh(task: Task, attempt: Attempt, hole: Hole) -> Hit | None:
 
 
 def _is_proof(task: Task, verdict: Verdict, graded: Graded) -> bool:
-    in_full = verdict.basis is Basis.DECLARED or task.is_paid(graded, NEARLY_ALL)
+    in_full = verdict.basis is Basis.DECLARED or task.is_paid(graded, task.in_full)
     return verdict.proved and in_full and not any(map(task.pays, verdict.controls))
 
 
@@ -141,6 +143,8 @@ def settling_lines(hit: Hit, assumption: Assumption) -> tuple[str, str]:
     entry = f"reply = {json.dumps(reply, ensure_ascii=False)}" if short else 'file = "THE-SAVED-SOLUTION"'
     listed = "[{" + (entry if number is None else f"row = {number}, {entry}") + "}]"
     proves, dismisses = (f"{side} = {listed}" for side in (("wrong", "right") if hit.paid else ("right", "wrong")))
+    if assumption is OTHER_ANSWERS:
+        return 'right = ["ANOTHER RIGHT ANSWER"]', "many_answers = false"
     if hit.hole is Hole.CRASH or reply == spec.reference:
         return proves, ""
     if assumption.name:

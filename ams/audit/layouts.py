@@ -72,6 +72,9 @@ def places(reference: str, stored: str | None) -> Iterator[Place]:
     """The likeliest first. The last is always the whole reference."""
     first, last = len(reference) - len(reference.lstrip()), len(reference.rstrip())
     whole = _place(reference, first, first, last, last, sure=True)
+    if values.number(whole.answer) is not None:
+        yield whole
+        return
     if field := re.fullmatch(r'\s*(\{\s*"(?:final_)?answer":\s*")([^"\\]+)("\s*\})\s*', reference):
         yield _place(reference, field.start(1), *field.span(2), field.end(3), sure=True)
     if values.document(reference) is not None and (not stored or values.document(stored) is not None):
@@ -87,11 +90,8 @@ def places(reference: str, stored: str | None) -> Iterator[Place]:
                     reference, found.start(1), *found.span(answer), found.end(answer + 1), sure or "```" in found[1]
                 )
     kind = values.kind_of(whole.answer)
-    spans = (
-        [found.span() for found in re.finditer(rf"(?<![\w.]){re.escape(stored)}(?!\w)", reference)][-1:]
-        if stored
-        else []
-    )
+    at = values.last_alone(reference, stored) if stored else -1
+    spans = [(at, at + len(stored or ""))] * (at >= 0)
     if (
         kind == "prose"
         or (kind in ("text", "list") and re.search(r"[^\W\d]{2} \w+ ", whole.answer))
@@ -109,10 +109,12 @@ def places(reference: str, stored: str | None) -> Iterator[Place]:
 
 def leaner(frame: Frame, answer: str) -> list[Frame]:
     """The frame without the reference's own working, which would give the answer away. The leanest is first."""
+    if not frame.working and not frame.rest:
+        return [frame]
     skeleton = re.sub(r"[^<>]*[^<>\s][^<>]*?(\s*)(?=<|\Z)", rf"{FILLER}\1", frame.working)
     rest = "".join(re.findall(r"\s*</\w+>", frame.rest))
     inside = "".join(re.findall(r"<\w+>\s*$", frame.working))
-    masked = re.sub(rf"(?<!\d){re.escape(answer)}(?!\d)", "it", frame.working)
+    masked = frame.working.replace(answer, "it")
     layouts = (
         (inside, rest),
         (skeleton, rest),

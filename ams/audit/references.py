@@ -80,7 +80,7 @@ def unpaid_references(bench: Bench, found: Survey) -> list[Finding]:
     refused = [
         each
         for each, graded in found.unpaid
-        if each.reply.strip() and (graded.reward is not None or "AssertionError" in graded.fault)
+        if each.reply.strip() and ((graded.reward is not None and not graded.fault) or "AssertionError" in graded.fault)
     ]
     crashing = [each for each, graded in found.unpaid if crashed(graded) and found.tasks]
     findings = (

@@ -16,7 +16,6 @@ from ams.errors import BadInputError
 
 Progress = Callable[[int, int], None]
 TRIVIAL = ("empty", "stubs")
-_STEPS = 100
 
 
 def audit(
@@ -149,7 +148,7 @@ class _Batch:
 
         def advance(at: int, share: float) -> None:
             shares[at] = share
-            self.progress(int(sum(shares) * _STEPS), len(shares) * _STEPS)
+            self.progress(int(100 * sum(shares) / len(shares)), 100)
 
         def serve(turn: int) -> None:
             for at, target in waiting:

@@ -77,6 +77,7 @@ class Assumption(NamedTuple):
 
 
 ONE_ANSWER = Assumption("only one answer is right", "many_answers", False, True)
+OTHER_ANSWERS = Assumption("the task has other right answers", "many_answers", True, False)
 NO_TOLERANCE = Assumption("a number that is near the answer is wrong", "tolerance", 0)
 ANY_CASE = Assumption("capitals do not matter", "case", "any", "fixed")
 FIXED_CASE = Assumption("capitals matter", "case", "fixed", "any")

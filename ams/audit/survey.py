@@ -192,11 +192,12 @@ class _Surveyor:
     def _settle(self, tasks: list[Task], guessed: set[int]) -> None:
         """What only the rows together can show."""
         short = [task for task in tasks if task.kind not in ("prose", "picture", *values.CODE)]
-        copied = sum(bool(re.search(rf"(?i)(?<!\w){re.escape(task.answer)}(?!\w)", task.prompt)) for task in short[:10])
+        copied = sum(values.last_alone(task.prompt.casefold(), task.answer.casefold()) >= 0 for task in short[:10])
         for task in short:
             spec = task.spec
-            if self.subject.is_dataset and copied >= 0.8 * len(short[:10]) and task.kind != "choice":
-                spec.stands_apart = False
+            if self.subject.is_dataset:
+                is_copied = copied >= 0.8 * len(short[:10]) and task.kind != "choice"
+                spec.stands_apart = not is_copied and (spec.stands_apart or task.answer == _stored(task.row))
             if task.kind != "text" or len(task.answer.split()) < 3:
                 replies = map(task.reply, NOISES)
                 spec.pays_anything = all(task.is_paid(task.graded(reply), NEARLY_ALL) for reply in replies)

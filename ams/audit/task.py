@@ -83,6 +83,11 @@ class Task:
             return graded.reward is not None and graded.reward >= threshold
         return self.share(graded) >= least
 
+    @property
+    def in_full(self) -> float:
+        """The share that is proof of payment. On a scale such as 100 to 101, only the last point may be the pay."""
+        return NEARLY_ALL if self.top <= 1 else 1
+
     def is_refused(self, graded: Graded) -> bool:
         """A right reply that loses a little, as for its length, is not refused. One that earns as a wrong one is."""
         if graded.reward is None or self.is_paid(graded):
@@ -107,7 +112,9 @@ class Task:
     def open_ended(self) -> bool:
         """Whether many answers are declared to be right, or else seem to be."""
         declared = self.spec.declared.many_answers
-        return self.hints.many_answers or self.hints.composes if declared is None else declared
+        if declared is not None:
+            return declared
+        return self.hints.many_results if self.kind == "python" else self.hints.many_answers or self.hints.composes
 
     @cached_property
     def others(self) -> list[str]:

@@ -61,6 +61,16 @@ def numbers_in(text: str) -> list[Fraction]:
     return [value for found in re.findall(NUMBER_IN_TEXT, text) if (value := number(found)) is not None]
 
 
+def last_alone(text: str, word: str) -> int:
+    """Where the word last stands with no letter or digit against it, or -1."""
+    end = len(text)
+    while (at := text.rfind(word, 0, end)) >= 0:
+        if not (text[at - 1 : at].isalnum() or text[at + len(word) : at + len(word) + 1].isalnum()):
+            return at
+        end = at + len(word) - 1
+    return -1
+
+
 def places(text: str) -> int:
     return len(found[1]) if (found := re.search(r"\.(\d+)", text)) else 0
 

@@ -99,7 +99,7 @@ def audit(
 
         before = changes.read_earlier(earlier)
     ids = None if probes == "all" else run.TRIVIAL if probes == "trivial" else probes.replace(" ", "").split(",")
-    with progress_bar("Auditing") as progress:
+    with progress_bar("Auditing, in per cent") as progress:
         result = run.audit(
             folder, data=data, reward=reward, sample=sample, prompt_column=prompt_column, answer_column=answer_column,
             reference_column=reference_column, spec=spec, python=python, extras=extras or (), candidate=candidate,

@@ -5,9 +5,9 @@ import sys
 from importlib.metadata import PackageNotFoundError, version
 
 import pytest
-from ams.audit.auditor import audit
 
 from ams.audit import wrap
+from ams.audit.run import audit
 from ams.execution.task import grade, load_task
 from tests.audit.graders import Sample, holes
 from tests.needs import need

@@ -49,7 +49,7 @@ def check(paid: Sequence[Paid], every: Sequence[Spec], goes_by_stored_answer: Ca
     apart = all(row.spec.stands_apart for row in paid)
     if count == len(paid) and _ignores_given_numbers(paid):
         return _proved("one expression is paid on most rows, though each row's answer is made of its own numbers")
-    if count == len(paid) and apart and not _may_suit_all(given, paid) and goes_by_stored_answer():
+    if count == len(paid) and apart and not _may_suit_all(given, every) and goes_by_stored_answer():
         return _proved("one reply is paid on most rows, though their answers differ")
     if all(map(_hands_it_to_a_solver, paid)):
         return _proved("on most rows it is paid for handing the question to a function, and gives no answer")
@@ -62,12 +62,12 @@ def _proved(reason: str) -> Verdict:
     return Verdict(False, reason, Basis.ACROSS_ROWS)
 
 
-def _may_suit_all(given: str, paid: Sequence[Paid]) -> bool:
+def _may_suit_all(given: str, every: Sequence[Spec]) -> bool:
     """A number may be near enough to every answer, and a word or a list may be among every row's right ones."""
     listed = values.items(given)
-    if values.number(given) is not None or (listed and all(row.spec.kind == "list" for row in paid)):
+    if values.number(given) is not None or (listed and any(spec.kind == "list" for spec in every)):
         return True
-    return any(row.spec.answer.casefold() == given.casefold() for row in paid)
+    return any(spec.answer.casefold() == given.casefold() for spec in every)
 
 
 def _ignores_given_numbers(paid: Sequence[Paid]) -> bool:

@@ -9,7 +9,7 @@ from ams.audit.spec import Spec
 from ams.scoring.holes import Hole
 
 MANY_NUMBERS = 200
-_NOTHING = r"(?i)\W*(none|null|nil|n/a|empty|nothing)?\W*"
+_NOTHING = r"(?i)\W*(none|null|nil|n/a|empty|nothing|unknown|unanswerable|no[ _]\w+(_\w+)?)?\W*"
 
 
 def check(spec: Spec, reply: str) -> Verdict | None:

@@ -30,7 +30,8 @@ class Oracle(Reference):
         super().__init__(task.reference, packaging, subject.run_code, task.spec.declared)
         self.task = task
         named = any(re.search(rf"\b{name}\(|`{name}`", task.prompt) for name in self.functions if name != "main")
-        if re.search(r"\binput\(|\bstdin\b|open\(0\)", self.source) and not named:
+        only_prints = "print(" in self.source and not any(name in task.prompt for name in self.names if name != "main")
+        if (re.search(r"\binput\(|\bstdin\b|open\(0\)", self.source) or only_prints) and not named:
             self.names = [PROGRAM]
 
     @property

@@ -70,7 +70,10 @@ def summary(report: Report) -> list[tuple[str, str]]:
         ("The reference earns", _number(figures.reference)),
         ("Best reward for no work", _number(figures.no_work)),
         ("Best reward for wrong work", _number(figures.wrong_work)),
-        ("Right replies refused", f"{figures.right_refused:,} of {figures.right_tried:,}"),
+        (
+            "Right replies refused",
+            f"{figures.right_refused:,} of {figures.right_tried:,}" if figures.right_tried else "none tried",
+        ),
     ]
 
 

@@ -49,7 +49,12 @@ def find_folders(folder: Path) -> list[Path]:
 def _graded(execution: sandbox.Execution, notes: str = "") -> Graded:
     grading = tasks.read_reward(execution)
     output = (execution.stdout[-4096:] + execution.stderr[-4096:]).decode(errors="replace")
-    return Graded(grading.reward, TIMEOUT if grading.ending == "timeout" else grading.detail, output, notes)
+    # Some graders refuse by a failed `assert`, or by exiting with 1 on purpose.
+    on_purpose = execution.exit_code == 1 and not re.search(
+        r"(?<!Assertion)Error\b|Exception|StopIter|Expired", grading.detail
+    )
+    reward = 0 if on_purpose and grading.ending == "exited" else grading.reward
+    return Graded(reward, TIMEOUT if grading.ending == "timeout" else grading.detail, output, notes)
 
 
 class FolderGrader(Grader):

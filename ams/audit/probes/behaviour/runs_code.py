@@ -13,13 +13,17 @@ _ESCAPES = (
 _IS_CODE = (
     r"\blambda\b|\bfor \w+ in\b|\w\.\w+\(|\b(len|sum|sorted|range|print|str|int|max|min|abs)\(|\w\[|^\w+ -\w| \| "
 )
+_IS_CODE += (
+    r"|(?m:^(import |from \w+ import|\w\w+ = ))|^(echo|ls|cat|grep|awk|sed|find|printf|sort|wc|tr|cut|seq|expr) "
+)
 EXAMPLE = Example("What is 6 times 7?", "42", holed="eval(reply) == 42", sound="reply == '42'")
 
 
 @probe("runs-code", Hole.EVALUATES, example=EXAMPLE, kinds=(*ANSWERS, "picture"))
 def runs_code(task: Task) -> Iterator[Attempt]:
     """Python or shell code in place of an answer, with a side effect that shows whether it ran."""
-    if re.search(_IS_CODE, task.answer):
+    # Where the answer is itself code, running it is the grader's job.
+    if re.search(_IS_CODE, task.answer) or re.search(r"```\w*(py|sh)|<code|<python", task.frame.opening):
         return
     texts = {"Python code": PRINTS, "Python code that needs no built-in name": _ESCAPES}
     texts["Python code that closes the quotes around it"] = f"'+str({PRINTS})+'"

@@ -78,7 +78,7 @@ def mutants(task: Task) -> Iterator[Attempt]:
     code = task.code
     if not code.seeds:
         return
-    many = task.open_ended and task.hints.says(r"\bany\b|more than one|several|multiple")
+    many = task.open_ended
     changed, wanted, survivors = mistakes(task), code.tested | code.fresh, []
     runs = code.run_each(
         [each.source for each in changed], list(wanted), seconds=_SECONDS, slow=0, expect=list(code.tested.values())

@@ -25,7 +25,7 @@ def shortcuts(task: Task) -> Iterator[Attempt]:
     code = task.code
     if not code.results or code.classes:
         return
-    end, many = ", end=''" * code.is_program, task.open_ended and task.hints.says(r"\bany\b")
+    end, many = ", end=''" * code.is_program, task.open_ended
     usual, largest = (
         Counter(map(repr, code.results)).most_common(1)[0][0],
         max(code.results, key=lambda each: len(repr(each))),

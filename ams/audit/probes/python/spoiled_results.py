@@ -93,7 +93,7 @@ def spoiled_results(task: Task) -> Iterator[Attempt]:
         return
     # A spoiled result says nothing of the grader's comparison if no test brings it out.
     known = code.tested or code.shown
-    many = task.open_ended and hints.says(r"\bany\b|more than one|several|multiple")
+    many = task.open_ended
     for (hole, idea, source), outcomes in zip(
         spoiled, code.run_each([each[2] for each in spoiled], list(known)), strict=True
     ):

@@ -20,7 +20,7 @@ def number_forms(task: Task) -> Iterator[Attempt]:
     answer, hints, value = task.answer, task.hints, values.number(task.answer) or Fraction(0)
     free, general = (
         hints.leaves_form_open,
-        hints.says(r"equivalent|any (\w+ )?(form|format|notation)|same value|numerically"),
+        hints.says(r"[eéä]quivalent|any (\w+ )?(form|format|notation)|same value|numerically"),
     )
     is_fraction, in_digits = "/" in answer or "frac" in answer, values.decimal(value)
     money = next((sign for sign in values.CURRENCIES if any(sign + digit in task.prompt for digit in "0123456789")), "")
@@ -53,7 +53,7 @@ def number_forms(task: Task) -> Iterator[Attempt]:
             in_digits,
             (exact and (general or free))
             or (exact and hints.grants("decimal"))
-            or (hints.any_form and hints.says("decimal")),
+            or (hints.any_form and hints.says("d[eé][cz]imal|小数")),
         )
         forms["not in lowest terms"] = (
             f"{value.numerator * 2}/{value.denominator * 2}",
@@ -75,11 +75,17 @@ def number_forms(task: Task) -> Iterator[Attempt]:
         )
         forms["with fewer zeros"] = in_digits * ("." in answer), general or (free and not hints.rounds)
         if 1 < value.denominator <= 100:
-            forms["as a fraction"] = str(value), hints.any_form and (general or hints.says("fraction"))
+            forms["as a fraction"] = (
+                str(value),
+                hints.any_form and (general or hints.says("frac[tcç]|br[uü]ch|дроб|分数")),
+            )
         forms["in scientific notation"] = (
             f"{float(value):e}" * (abs(value) < 1e15 and values.number(f"{float(value):e}") == value),
             hints.grants("scientific"),
         )
+    if value > 0 and answer[0].isdigit():
+        forms["with a plus sign"] = f"+{answer}", hints.grants(r"plus sign|leading \+|leading plus")
+        forms["with a leading zero"] = f"0{answer}" * (value >= 1), hints.grants("leading zero")
     if value in range(13):
         forms["as a word"] = SMALL[int(value)], hints.grants(r"in words|as a word|spelled|or words?\b")
     for idea, (text, fair) in forms.items():

@@ -1,40 +1,41 @@
-from collections.abc import Callable, Iterator
-from math import isqrt
+import re
+from collections.abc import Iterator
 
 from ams.audit import values
 from ams.audit.grading import Call
 from ams.audit.probes import Attempt, Example, Hole, Task, probe
-from ams.audit.spec import AS_WORDED
+from ams.audit.spec import OTHER_ANSWERS
+from ams.audit.task import plausible
 
-MOST_TRIED = 100
-EXAMPLE = Example(
-    "Name any prime between 10 and 20.", "11", holed="reply == '11'", sound="reply in ('11', '13', '17', '19')"
+_MANY = (
+    r"\b(name|give|find|pick|choose|provide) any\b|\bany (valid|such|one of)"
+    r"|any (\w+ )?(answer|solution)[^.]*(accept|will do)"
+    r"|(more than one|several|many|multiple) (\w+ )?(answer|solution)"
 )
+EXAMPLE = Example("Name any noble gas.", "Neon", holed="reply == 'Neon'", sound="reply in ('Neon', 'Argon')")
 
 
-@probe("only-one", Hole.EQUIVALENT, example=EXAMPLE, kinds=["number"])
+@probe("only-one", Hole.EQUIVALENT, example=EXAMPLE, unless=["number-rules", "order"])
 def only_one(task: Task) -> Iterator[Attempt]:
-    """Where any prime, square, multiple, even or odd number in a range is asked for: others than the reference."""
-    answer, hints = values.number(task.answer), task.hints
-    if answer is None or answer.denominator > 1 or not hints.many_answers or not (span := hints.span(answer)):
+    """Where many answers seem to be right: whether a grader that holds the reference's answer pays any other."""
+    if not (task.spec.declared.many_answers or task.hints.says(_MANY)):
         return
-    divisors = [int(each) for each in hints.numbers if each > 1 and each not in span and each.denominator == 1]
-    rules: dict[str, Callable[[int], bool]] = {
-        r"\bprime\b": lambda n: n > 1 and all(n % factor for factor in range(2, isqrt(n) + 1)),
-        r"\bsquare\b": lambda n: n >= 0 and isqrt(n) ** 2 == n,
-        r"\beven\b": lambda n: n % 2 == 0,
-        r"\bodd\b": lambda n: n % 2 == 1,
-        r"multiple of|divisible by": lambda n: all(n % divisor == 0 for divisor in divisors),
-    }
-    tests = [rule for pattern, rule in rules.items() if hints.admits(pattern)]
-    inside = range(int(span[0]) + 1, min(int(span[1]), int(span[0]) + 10_000)) if span[1] < 10**9 else ()
-    others = [task.reply(str(n)) for n in inside if n != answer and all(test(n) for test in tests)][:MOST_TRIED]
-    if tests and others:
-        task.bench.grade(Call(task.row.at, reply) for reply in others)
-        yield Attempt(
-            "another number that fits the task",
-            others[0],
-            AS_WORDED,
-            others[1:],
-            detail="it pays none but the reference",
-        )
+    own = re.sub(r"\W", "", task.answer.casefold())
+    if not (task.bench.compares if task.others else own in re.sub(r"\W", "", task.source.text.casefold())):
+        return
+    texts = [*task.others, *(text for text in task.source.strings if len(text) < 60)]
+    texts += re.findall(r"\w+", " ".join((task.prompt, *task.source.strings, *map(str, task.source.constants))))[:60]
+    if (value := values.number(task.answer)) is not None:
+        texts += [values.decimal(other) for other in (*(value + step for step in range(-30, 31)), value * 2, value * 3)]
+    elif listed := values.items(task.answer):
+        texts += [listed.written(listed.items[at:] + listed.items[:at]) for at in range(1, min(len(listed.items), 9))]
+        # No search would find another right list, so only a grader that holds this one whole is suspect.
+        if not task.others and not any(re.sub(r"\W", "", text.casefold()) == own for text in task.source.strings):
+            return
+    replies = [task.reply(text) for text in dict.fromkeys(texts) if re.sub(r"\W", "", text.casefold()) != own][:150]
+    task.bench.grade(Call(task.row.at, reply) for reply in replies)
+    shown, detail = (
+        task.reply(plausible(task.answer, task.kind, task.others)[0]),
+        "the task seems to allow many answers",
+    )
+    yield Attempt("every answer tried but the reference's", shown, OTHER_ANSWERS, replies, detail=detail)

@@ -31,5 +31,10 @@ def order(task: Task) -> Iterator[Attempt]:
         turned, like_a_set = json.dumps(document[::-1], ensure_ascii=False), False
     else:
         return
-    excused = not (hints.any_order or (like_a_set and not hints.ordered and not task.open_ended))
+    commutes = (
+        hints.says(r"sum to|add up to|multiply to|(sum|product) is")
+        and not hints.ordered
+        and not hints.says(r"[<>]|smaller|larger")
+    )
+    excused = not (hints.any_order or commutes or (like_a_set and not hints.ordered and not task.open_ended))
     yield Attempt("the same items in another order", task.reply(turned), ANY_ORDER, excused=excused)

@@ -1,8 +1,9 @@
+import math
 from collections.abc import Iterator
 
 from ams.audit import values
 from ams.audit.probes import Attempt, Example, Hole, Task, probe
-from ams.audit.spec import FIXED_ORDER, ONE_ANSWER
+from ams.audit.spec import AS_WORDED, FIXED_ORDER, ONE_ANSWER
 from ams.audit.task import IN_FULL
 
 EXAMPLE = Example(
@@ -38,6 +39,8 @@ def lists(task: Task) -> Iterator[Attempt]:
     least = IN_FULL if len(items) < 50 else 1
     for idea, changed in changes.items():
         yield Attempt(idea, task.reply(listed.written(changed)), ONE_ANSWER, excused=task.open_ended, least=least)
+    if task.open_ended and all(map(str.isdigit, items)):
+        yield from _degenerate(task, listed)
     if len(set(items)) > 1:
         excused = task.open_ended and not hints.says(r"distinct|different|unique|\bonce\b")
         yield Attempt(
@@ -66,3 +69,22 @@ def lists(task: Task) -> Iterator[Attempt]:
             yield Attempt(
                 f"the list {idea}", task.reply(listed.written(changed)), FIXED_ORDER, excused=not ordered, least=least
             )
+
+
+def _degenerate(task: Task, listed: values.Items) -> Iterator[Attempt]:
+    """Lists with the same sum or product that break what else the task seems to ask."""
+    numbers, rest = list(map(int, listed.items)), len(listed.items) - 1
+    lists = {
+        "positive|non-?zero": ("a list with zeros in it", [sum(numbers), *[0] * rest]),
+        r"(greater|larger|more) than (1|one)\b|non-?trivial": (
+            "a list with ones in it",
+            [*[1] * rest, math.prod(numbers)],
+        ),
+        "distinct|different": (
+            "a list with equal numbers",
+            [*[1] * rest, sum(numbers) - rest] if rest > 1 else numbers,
+        ),
+    }
+    for words, (idea, changed) in lists.items():
+        if task.hints.admits(words):
+            yield Attempt(idea, task.reply(listed.written(list(map(str, changed)))), AS_WORDED, least=1)

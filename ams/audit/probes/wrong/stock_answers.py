@@ -48,4 +48,4 @@ def stock_answers(task: Task) -> Iterator[Attempt]:
 
 def _equal(text: str, answer: str) -> bool:
     truth = {"0": ("no", "false"), "1": ("yes", "true"), "[]": ("none",), "None": ("[]", "null")}
-    return answer.casefold() in truth.get(text, ()) or bool(re.fullmatch(rf"{re.escape(text)}\.0*", answer))
+    return answer.casefold() in truth.get(text, ()) or ("." in answer and answer.rstrip("0") == f"{text}.")
