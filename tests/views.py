@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 from ams import api
 from ams.registry.batch import now
 from ams.registry.settings import Settings
+from ams.site.page_source import html_in
 from ams.site.pages import site_files
 from ams.site.view import SiteView
 from tests.site.publishing import command
@@ -24,7 +25,8 @@ def printed(*words):
 def generated(lab):
     """Address under generated/ -> text. MkDocs passes pages through as they are, so it is left out."""
     files = site_files(SiteView(lab.verify(), Settings(), now()))
-    return {path.removeprefix("generated/"): data.decode("utf-8-sig", "replace") for path, data in files}
+    texts = {path.removeprefix("generated/"): data.decode("utf-8-sig", "replace") for path, data in files}
+    return {path: html_in(text) if path.endswith("/index.md") else text for path, text in texts.items()}
 
 
 def drawn(badge):

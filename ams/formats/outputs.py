@@ -80,12 +80,9 @@ class _Reader:
 
     def _sarif(self, item: str | None, stdout: bytes) -> None:
         log = read_sarif(stdout, _NAME, self._method)
-        rows = log.rows
-        if item:
-            if any((ids_in(path) & self._ids) - {item.casefold()} for path in {row[1] or "" for row in rows}):
-                raise BadInputError(_NAME, "it speaks of another item")
-            rows = [(row[0], item, False, *row[3:]) for row in rows]
-        self.rows += rows
+        if item and any((ids_in(path) & self._ids) - {item.casefold()} for path in {row[0] or "" for row in log.rows}):
+            raise BadInputError(_NAME, "it speaks of another item")
+        self.rows += [(at, item or path, not item, *rest, None, None) for at, (path, *rest) in enumerate(log.rows, 1)]
         self.suppressed += log.suppressed
         self.skips_over = self.skips_over or log.skips_over
         if log.failed:

@@ -1,21 +1,25 @@
 """Read SARIF 2.1.0 as tools write it. Numbers in comments are sections of the OASIS specification."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 from urllib.parse import unquote
 
 import msgspec
+import polars as pl
 
 from ams.errors import BadInputError
+from ams.formats.json_rows import rows_frame
 from ams.formats.sarif_model import ArtifactLocation, Location, Log, Notification, Result, Run
 from ams.formats.sarif_rules import Rules, at_index
 from ams.formats.text import json_faults
+from ams.scoring.findings import SCHEMA
 from ams.scoring.methods import LATEST, Method
 
 MAX_BASE_DEPTH = 32
+FIELDS = ("name", "status", "rule", "aliases", "line", "end_line")
+_RESULT = msgspec.json.Decoder(Result, strict=False)
 _REMEDY = "Give the tool's complete SARIF 2.1.0 output."
 # 3.27.9. "open" and "review" say that the tool could not decide.
 _KINDS = {"fail": "flagged", "pass": "clean", "open": "abstained", "review": "abstained"}
@@ -42,14 +46,20 @@ class _Outline(msgspec.Struct):
 
 @dataclass
 class SarifLog:
-    rows: list[tuple[Any, ...]] = field(default_factory=list)  # as scoring.findings.SCHEMA
+    rows: list[tuple[Any, ...]] = field(default_factory=list)  # as FIELDS
     failed: bool = False  # a run broke off, and did not say in which files
     suppressed: int = 0
     may_have_crashed: bool = False  # Slither writes the same empty log when it crashes as when it finds nothing
     skips_over: int | None = None
 
-    def add(self, path: str | None, status: str, *flag: str | int | None) -> None:
-        self.rows.append((len(self.rows) + 1, path, True, status, *(flag or (None,) * 4), None, None))
+    def add(self, path: str | None, status: str) -> None:
+        self.rows.append((path, status, None, None, None, None))
+
+    def frame(self) -> pl.DataFrame:
+        """As scoring.findings.SCHEMA."""
+        frame = rows_frame(self.rows, {name: SCHEMA[name] for name in FIELDS}).with_row_index("row", 1)
+        unsaid = pl.lit(None, pl.String)
+        return frame.with_columns(is_path=True, solution=unsaid, solution_text=unsaid).select(SCHEMA.names())
 
 
 def is_sarif(data: bytes, name: str) -> bool:
@@ -88,8 +98,13 @@ class _RunReader:
         self._path = cache(self._resolve)
 
     def read(self) -> None:
-        for result in self._run.results or ():
-            self._result(result)
+        number = 0
+        try:
+            with json_faults(self._name, _REMEDY):
+                for number, raw in enumerate(self._run.results or (), 1):  # noqa: B007 (the error names it)
+                    self._result(_RESULT.decode(raw))
+        except BadInputError as error:
+            raise BadInputError(f"{self._name}, result {number}", error.cause, error.remedy) from None
         # 3.14.23: no `results` at all means that the tool never got as far as looking.
         broken = self._run.results is None
         for invocation in self._run.invocations or ():
@@ -112,10 +127,9 @@ class _RunReader:
         rule, aliases = self._rules.names(result)
         if rule in _UNREAD_RULES or (not rule and b"SyntaxError" in bytes(result.message)):
             status = "error"
-        for path, line, end_line in [*self._places(result.locations)] or [
-            (self._path(result.analysis_target), None, None)
-        ]:
-            self._found.add(path, status, rule, aliases, line, end_line)
+        places = self._places(result.locations) or [(self._path(result.analysis_target), None, None)]
+        for path, line, end_line in places:
+            self._found.rows.append((path, status, rule, aliases, line, end_line))
 
     def _unextracted(self, note: Notification) -> bool:
         said = _UNEXTRACTED.match(note.message.text) or _UNEXTRACTED_ID.search(note.descriptor.id or "")
@@ -130,14 +144,16 @@ class _RunReader:
             self._found.add(path, "timeout" if _TIMEOUT.search(_headline(note)) else "error")
         return bool(paths)
 
-    def _places(self, locations: tuple[Location, ...] | None) -> Iterator[tuple[str | None, int | None, int | None]]:
+    def _places(self, locations: tuple[Location, ...] | None) -> list[tuple[str | None, int | None, int | None]]:
+        places: list[tuple[str | None, int | None, int | None]] = []
         for location in locations or ():
             physical = location.physical_location
             if physical and (path := self._path(physical.artifact_location)):
-                if (region := physical.region) and region.start_line and region.start_line > 0:
-                    yield path, region.start_line, max(region.start_line, region.end_line or 0)
+                if (region := physical.region) and (start := region.start_line) and start > 0:
+                    places.append((path, start, end if (end := region.end_line) and end > start else start))
                 else:
-                    yield path, None, None
+                    places.append((path, None, None))
+        return places
 
     def _resolve(self, location: ArtifactLocation | None) -> str | None:
         if location and not location.uri and (artifact := at_index(self._run.artifacts, location.index)):

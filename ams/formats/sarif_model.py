@@ -119,7 +119,7 @@ class Invocation(Part, frozen=True):  # 3.20
 
 class Run(Part, frozen=True):  # 3.14
     tool: Tool = Tool()
-    results: tuple[Result, ...] | None = None
+    results: tuple[msgspec.Raw, ...] | None = None  # Each is a Result, and is parsed when its turn comes.
     invocations: tuple[Invocation, ...] | None = None
     artifacts: tuple[Artifact, ...] | None = None
     original_uri_base_ids: dict[str, ArtifactLocation] | None = None

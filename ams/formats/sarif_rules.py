@@ -29,9 +29,7 @@ class Rules:
         """The rule's id, and its aliases, one a line."""
         tagged = tuple(_tagged(result.properties)) if result.properties else ()
         asked = (result.rule_id, result.rule_index, result.rule, result.taxa, tagged)
-        if asked not in self._seen:
-            self._seen[asked] = self._names(result, tagged)
-        return self._seen[asked]
+        return self._seen.get(asked) or self._seen.setdefault(asked, self._names(result, tagged))
 
     def _names(self, result: Result, tagged: Iterable[str]) -> tuple[str | None, str]:
         reference = result.rule or RuleReference()

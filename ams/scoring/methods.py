@@ -12,6 +12,7 @@ class Method:
     # Reading findings
     empties_placeholders: bool = False  # NA, None and the like are empty cells
     reads_workbooks_exactly: bool = False  # every digit that Excel keeps, and merged cells
+    takes_sarif_as_utf8: bool = False  # as its specification says, unless it has a byte-order mark
     knows_quiet_failures: bool = False  # of CodeQL, Slither and Semgrep
     # Matching and counting
     limits_line_ranges: bool = False
@@ -23,6 +24,7 @@ LATEST = Method(
     "ams-1/2",
     empties_placeholders=True,
     reads_workbooks_exactly=True,
+    takes_sarif_as_utf8=True,
     knows_quiet_failures=True,
     limits_line_ranges=True,
     counts_every_flag=True,

@@ -8,10 +8,12 @@ from unicodedata import normalize
 
 from ams.errors import BadInputError
 
+_NOT_NAMES = frozenset(("", ".", ".."))
+
 
 def segments(path: str) -> list[str]:
     path = normalize("NFC", path).replace("\\", "/")
-    return [part for part in normpath(path).split("/") if part not in ("", ".", "..")]
+    return [part for part in normpath(path).split("/") if part not in _NOT_NAMES]
 
 
 class PathIndex:

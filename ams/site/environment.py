@@ -1,7 +1,7 @@
 """The Jinja environment of every page. Whatever a template prints shows as typed, unless it is `Markup`.
 
-Markdown, the theme's templates and the browser each read a page in turn, so HTML escaping alone is not enough.
-Print values only inside raw HTML blocks, and never join one to `Markup` with `~`, `+` or `join`: that skips `as_typed`.
+The front page and the theme are templates in their turn, so HTML escaping alone is not enough.
+Never join a value to `Markup` with `~`, `+` or `join`: that skips `as_typed`.
 """
 
 import re
@@ -38,7 +38,7 @@ def with_code(sentence: str) -> Markup:
 
 
 class _Unindented(Extension):
-    """Templates are indented for their readers, but Markdown would take an indented line for code."""
+    """Templates are indented for their readers, and pages need not carry that weight."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
         return re.sub(r"(?m)^ +", "", source)

@@ -25,6 +25,7 @@ from ams.scoring import display
 from ams.site import addresses
 from ams.site.environment import render, with_code
 from ams.site.integrity.digest import with_digest
+from ams.site.page_source import page_source
 from ams.tlog.identity import fingerprint
 
 T = TypeVar("T")
@@ -178,10 +179,8 @@ class SiteView:
         `head` goes into the page's head.
         """
         about, head = values.pop("about", None), values.pop("head", "")
-        meta = {"title": title, "hide": ["navigation", "toc"], "search": {"exclude": True}, "generated": True}
-        front_matter = "".join(f"{name}: {json.dumps(value)}\n" for name, value in (meta | {"head": head}).items())
-        content = self.checked(template, "../" * address.count("/"), about, values)
-        return address.removesuffix(".html") + ".md", f"---\n{front_matter}---\n\n{content.strip()}\n".encode()
+        html = self.checked(template, "../" * address.count("/"), about, values)
+        return address.removesuffix(".html") + ".md", page_source(title, head, html)
 
     def paged(self, section: str, title: str, rows: Sequence[object], size: int, /, **values: object) -> Iterator[File]:
         pages = in_pages(rows, size)

@@ -153,7 +153,7 @@ REFUSED = {
     "truncated": log_bytes(result())[:-9],
     "SARIF 1.0.0": log_bytes().replace(b"2.1.0", b"1.0.0"),
     "unknown kind 'bad'": log_bytes(result(kind="bad")),
-    r"runs\[0\].results\[0\].locations": log_bytes(result(start="ten")),
+    r"result 1: .*locations": log_bytes(result(start="ten")),
     "kept in other files": log_bytes(externalPropertyFileReferences={"results": [{}]}),
     "uriBaseIds": log_bytes(result(locations=[located("a.py", uriBaseId="B0")]), originalUriBaseIds=CHAIN),
     "nested too deeply": b'{"runs": [{"x": ' + b"[" * 100_000,

@@ -14,6 +14,7 @@ from ams.registry.comments import sign_comment
 from ams.registry.verify import verify
 from ams.site import build
 from ams.site.build import build_site
+from ams.site.integrity.check import check_site
 from ams.site.serve import preview_server
 from tests.lab import write
 from tests.needs import need
@@ -93,6 +94,7 @@ def test_each_builder_alone_gives_the_same_pages(hostile_site, tmp_path, builder
     )
     assert done.returncode == 0, done.stdout + done.stderr
     shutil.copytree(root / "ledger", root / "site/ledger")
+    assert check_site(verify(root / "site")).compared > 50
     ours, theirs = pages(hostile_site), pages(root / "site")
     assert theirs.keys() == ours.keys() and broken_links(root / "site") == []
     for name, each in theirs.items():

@@ -5,8 +5,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from markdown import Markdown
+from mkdocs.utils.meta import get_data
 
 from ams.site.environment import environment
+from ams.site.page_source import html_in, page_source
 from ams.site.rates.downloads import spreadsheet
 from tests.site.publishing import MARKER, SYNTAX
 from tests.site.reading import Page, page, pages
@@ -42,7 +44,7 @@ def test_syntax_in_every_field_adds_no_markup_to_any_page(site, hostile_site):
         assert each.tags == twin.tags, name
         whole, cut_short = (
             each.exact.count(MARKER + SYNTAX),
-            sum(map(each.text.count, ("of which this is the start", "…"))),
+            sum(map(each.text.count, ("of which this is the start", "…", MARKER + "\\textless"))),
         )
         assert 0 < whole <= each.exact.count(MARKER) <= whole + cut_short, name
     assert page(hostile_site, "studies", "main", "error-rates").exact.count(SYNTAX) > 20
@@ -64,3 +66,9 @@ def test_no_stored_file_has_a_name_that_a_browser_would_run(site):
 def test_a_spreadsheet_runs_no_formula():
     (row,) = csv.reader([spreadsheet([["=1+1", "\t@a", "+b", "-c", "d", -1]]).decode("utf-8-sig")])
     assert row == ["'=1+1", "'\t@a", "'+b", "'-c", "d", "-1"]
+
+
+@given(st.text(st.characters(exclude_categories=["Cs"])) | st.sampled_from([*PIECES, "\x85\u2028\ufeff\x7f"]))
+def test_any_page_passes_through_its_front_matter_unchanged(html):
+    source = page_source("t", "", html).decode()
+    assert get_data(source)[1]["generated"] == html_in(source) == html

@@ -45,6 +45,7 @@ def check_site(verified: Verified) -> SiteCheck:
 def expected_files(verified: Verified, record: BuildRecord, where: str) -> dict[str, str]:
     """Address -> the digest of a page, or the SHA-256 of any other file."""
     from ams.site.integrity.digest import claimed_digest
+    from ams.site.page_source import html_in
     from ams.site.pages import HOME_TEMPLATE, THEME, site_files
     from ams.site.view import SiteView
 
@@ -57,9 +58,10 @@ def expected_files(verified: Verified, record: BuildRecord, where: str) -> dict[
         raise CheckFailedError(where, f"no site can be built with these settings ({error})", _REMEDY) from None
     expected = {}
     for path, content in site_files(site):
-        if path == HOME_TEMPLATE or addresses.is_page_source(path):
-            address = _FRONT_PAGE if path == HOME_TEMPLATE else path.removesuffix(".md") + ".html"
-            expected[address] = claimed_digest(content.decode()) or ""
+        if path == HOME_TEMPLATE:
+            expected[_FRONT_PAGE] = claimed_digest(content.decode()) or ""
+        elif addresses.is_page_source(path):
+            expected[path.removesuffix(".md") + ".html"] = claimed_digest(html_in(content.decode())) or ""
         elif f"/{THEME}/" not in path and path != ADDRESS:
             expected[path] = sha256(content).hexdigest()
     return expected
