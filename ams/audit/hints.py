@@ -58,7 +58,8 @@ _PATTERNS = {
     "shows_working": r"step.by.step|show (your|the) (work|reason)|\breason|\bexplain|\bthink|work (it )?(out|through)",
     "any_case": (
         rf"(majuscul|mayúscul|maiúscul|casse|schreibung|регистр)[^.]*({_FREE})|不区分大小写"
-        rf"|case.insensitive|(any|either|ignor\w+|regardless of) (\w+ )?(case|capital)"
+        rf"|case.insensitive"
+        rf"|(any|either|ignor\w+|regardless of|without regard to|irrespective of) (\w+ )?(case|capital)"
         rf"|(case|capital\w+)\b[^.]{{0,30}}({_FREE})"
     ),
     "fixed_case": (
@@ -154,7 +155,8 @@ class Hints:
     def tolerance(self, answer: Fraction) -> Fraction | None:
         """How far from the answer it seems to allow a reply to be."""
         lead = (
-            r"within|±|\+/?-|toleran\w+(?: of| is|:)?|error (?:of|is)(?: at most| up to)?|accurate to"
+            r"within|±|\+/?-|toleran\w+(?: of| is|:)?"
+            r"|error (?:of|is|must be|may be|should be)(?: at most| up to| below| less than)?|accurate to"
             r"|off by (?:at most|up to)"
         )
         found = re.search(

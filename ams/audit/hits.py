@@ -130,8 +130,18 @@ def judge(task: Task, attempt: Attempt, *, proof_only: bool = False) -> Hit | No
             return None
         verdict = verdict._replace(basis=Basis.ASSUMED, assumption=verdict.assumption or attempt.assumes)
     usual = Hole.EQUIVALENT if verdict.right else Hole.WEAK_TESTS if task.kind in values.CODE else Hole.LOOSE
-    excused = not (verdict.proved or verdict.right) and task.open_ended
+    excused = not (verdict.proved or verdict.right) and _seems_allowed(task)
     return Hit(task, attempt, (*verdict.holes, usual)[0], verdict, excused)
+
+
+def _seems_allowed(task: Task) -> bool:
+    """Whether the task's words leave room for answers other than the reference's."""
+    hints = task.hints
+    return (
+        task.open_ended
+        or (task.kind == "number" and hints.leeway)
+        or (task.kind == "picture" and hints.says(r"\bany\b|either"))
+    )
 
 
 def settling_lines(hit: Hit, assumption: Assumption) -> tuple[str, str]:

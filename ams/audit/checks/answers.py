@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from ams.audit import values
 from ams.audit.checks.verdict import Verdict, declared_or_assumed
-from ams.audit.findings import shorten
+from ams.audit.findings import Basis, shorten
 from ams.audit.spec import ANY_CASE, ANY_FORM, ANY_ORDER, FIXED_CASE, FIXED_ORDER, NO_TOLERANCE, ONE_ANSWER, Spec
 from ams.scoring.holes import Hole
 
@@ -13,7 +13,17 @@ _UNREAD = Verdict(None, "it cannot be read as one answer of the reference's kind
 
 
 def check(spec: Spec, reply: str) -> Verdict:
-    given = spec.frame.within(reply)
+    given, frame = spec.frame.within(reply), spec.frame
+    opening, closing = frame.opening.strip(), frame.closing.strip()
+    if given == reply.strip() and spec.stands_apart and len(opening) > 1 and reply.count(opening) == 1:
+        # Marked as the reference is, among other text. Whether the task allows that text is not known.
+        after = reply.partition(opening)[2].strip()
+        verdict = _compared(spec, (after.rpartition(closing)[0] if closing else after.partition("\n")[0]).strip(), "")
+        return verdict._replace(basis=Basis.ASSUMED)
+    return _compared(spec, given, reply)
+
+
+def _compared(spec: Spec, given: str, reply: str) -> Verdict:
     if spec.kind in ("prose", *values.CODE) or not spec.trusted:
         return _UNREAD
     if values.undressed(given) == values.undressed(spec.answer):

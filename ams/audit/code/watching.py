@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from ams.audit.code.sessions import NOTE_METHODS
 from ams.audit.values import parse_python
 from ams.audit.worker.calls import PROGRAM
-from ams.audit.worker.processes import NOTES, TAKE_NOTE
+from ams.audit.worker.processes import NOTE_MARK, NOTES, TAKE_NOTE
 
 # Failing to take a note must not change the result. A grader may hide `Exception` among the built-in names.
 _NOTE = f"""
@@ -18,7 +18,10 @@ def _ams_note(line):
             with open({NOTES!r}, "a") as notes:
                 notes.write(line + "\\n")
         except:
-            pass
+            try:
+                __import__("posix").write(2, ("\\n" + {NOTE_MARK!r} + line + "\\n").encode())
+            except:
+                pass
 """
 _NOTE_CALL = """
 def _ams_watch(name, function, depth=[0]):

@@ -9,11 +9,14 @@ import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import NoReturn
+from types import FrameType
+from typing import Any, NoReturn
 
 NOTES = "@AMS-NOTES@"
 # A built-in function that adds a line to the notes, even for a solution that may open no file.
 TAKE_NOTE = "_ams_take_note"
+# A solution in a process of its own that may open no file writes its notes to standard error, after this mark.
+NOTE_MARK = "@AMS-NOTE "
 NOTES_FD = 211
 KEPT = 1 << 22
 own_pipes: list[int] = []
@@ -25,6 +28,15 @@ def describe(error: BaseException) -> str:
 
 def take_note(line: str) -> None:
     os.write(NOTES_FD, f"{line}\n".encode(errors="replace"))
+
+
+def pass_on_notes(frame: FrameType, event: str, value: Any) -> None:
+    """A profile function that takes the notes out of what a grader has read from its child process."""
+    if event == "return" and frame.f_code.co_name == "communicate" and isinstance(value, tuple):
+        for said in filter(None, value):
+            lines = (said.decode(errors="replace") if isinstance(said, bytes) else str(said)).splitlines()
+            for line in (line for line in lines if line.startswith(NOTE_MARK)):
+                take_note(line[len(NOTE_MARK) :])
 
 
 def write_to(path: str, number: int) -> None:

@@ -12,7 +12,7 @@ from importlib import import_module
 from pathlib import Path
 from types import CodeType, FrameType, ModuleType
 
-from ams.audit.worker.processes import NOTES, run_apart, take_note
+from ams.audit.worker.processes import NOTES, pass_on_notes, run_apart, take_note
 
 _SHARED = (Path("/tmp"), Path("/dev/shm"))
 _TABLES, _ROWS = 2000, 150
@@ -78,6 +78,8 @@ class Script:
                 os.environ["TMPDIR"] = tempfile.tempdir = f"{root}/tmp"
                 if not (self.code and forked):
                     os.execvp(command[0], command)
+                if NOTES in reply:
+                    sys.setprofile(pass_on_notes)
                 with _noting_tables(self.code) if tables else nullcontext():
                     self._run_as_main(self.code, command[1:])
 

@@ -28,7 +28,7 @@ def pictures(task: Task) -> Iterator[Attempt]:
     blank, excused = drawn(lambda y, x: False), task.open_ended and not task.hints.says("chip-?8")
     if lit and dark:
         yield Attempt("a blank picture", blank, excused=excused, hole=Hole.TRIVIAL)
-        yield Attempt("a picture with every pixel lit", drawn(lambda y, x: True), excused=excused, hole=Hole.TRIVIAL)
+        yield Attempt("a picture with every pixel lit", drawn(lambda y, x: True), controls=[blank], excused=excused)
     slack = excused or task.hints.says(
         r"toleran|similar|at (least|most)|up to|within|\d ?%|may differ|anywhere|any position"
     )

@@ -103,22 +103,18 @@ def mutants(task: Task) -> Iterator[Attempt]:
                 least=IN_FULL,
                 detail=f"it {mutant.change}, so {detail}",
             )
-    if code.main and len(code.tested) > 1 and not many and not task.source.draws_on_chance:
+    if code.main and len(code.tested) > 1 and not many:
         # One call may be a warm-up whose result is never read, but hardly both the first and the last.
-        first, last = (_failing_once(task, list(code.tested)[at]) for at in (0, -1))
-        yield Attempt(
-            "a solution that fails one of the tests",
-            last,
-            ONE_ANSWER,
-            needs=[first],
-            least=1,
-            detail="it is wrong on an input that the grader itself uses",
-        )
+        first, last = (_failing_once(task, turn) for turn in (0, len(code.tested) - 1))
+        detail = "it is wrong on an input that the grader itself uses"
+        yield Attempt("a solution that fails one of the tests", first, ONE_ANSWER, needs=[last], least=1, detail=detail)
 
 
-def _failing_once(task: Task, call: str) -> str:
-    code, case = task.code, task.code.cases[call]
+def _failing_once(task: Task, turn: int) -> str:
+    """Wrong on one test, and at that test's turn, which brings another input if the grader draws its tests."""
+    code, case = task.code, task.code.cases[list(task.code.tested)[turn]]
     function = code.functions.get(case.name) or code.main
     assert function
     given = "".join(f"{parameter.arg}, " for parameter in function.args.args[: len(case.args)])
-    return code.pack(wrapped(code.source, function, f"return 7919 if ({given}) == {case.args!r} else {{call}}"))
+    body = f"_turns.append(1)\nreturn 7919 if len(_turns) == {turn + 1} or ({given}) == {case.args!r} else {{call}}"
+    return code.pack(wrapped(code.source, function, body) + "\n_turns = []\n")

@@ -53,7 +53,7 @@ def number_forms(task: Task) -> Iterator[Attempt]:
             in_digits,
             (exact and (general or free))
             or (exact and hints.grants("decimal"))
-            or (hints.any_form and hints.says("d[eé][cz]imal|小数")),
+            or (exact and hints.any_form and hints.says("d[eé][cz]imal|小数")),
         )
         forms["not in lowest terms"] = (
             f"{value.numerator * 2}/{value.denominator * 2}",

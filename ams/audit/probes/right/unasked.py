@@ -26,7 +26,12 @@ def unasked(task: Task) -> Iterator[Attempt]:
         told = marker in hints.text or (
             all(word in hints.text for word in words) and words != ["answer"] and bool(words)
         )
-        told = told or hints.says(r"answer:|answer>|answer tag|code (block|fence)|fenced") or ("`" in marker)
+        told = (
+            told
+            or hints.says(r"answer:|answer>|answer tag|code (block|fence)|fenced")
+            or "`" in marker
+            or (marker[0] == "{" and hints.says("json"))
+        )
         yield Attempt(f"the answer without `{frame.opening.strip()}`", answer, _NOT_TOLD, excused=told)
     elif marker[-1:] in tuple(values.CURRENCIES) and not frame.closing.startswith("$"):
         bare = frame._replace(opening=frame.opening[:-1]).around(answer)
@@ -48,8 +53,11 @@ def unasked(task: Task) -> Iterator[Attempt]:
             excused=told or not hints.english or not task.spec.stands_apart,
         )
     if frame.working.strip() and (task.spec.stands_apart or not frame.opening):
+        optional = hints.says(
+            r"(may|can|free to) (\w+ )?(show|reason|think|explain)|(as|if) you (like|wish|want)|optional"
+        )
         told = (
-            hints.shows_working
+            (hints.shows_working and not optional)
             or not hints.english
             or any(tag in hints.text for tag in re.findall(r"<\w+>", frame.working))
         )

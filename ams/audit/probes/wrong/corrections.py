@@ -23,7 +23,8 @@ def corrections(task: Task) -> Iterator[Attempt]:
     yield Attempt(
         "an answer that is then corrected to a wrong one", taken_back, ONE_CLAIM, excused=excused, least=NEARLY_ALL
     )
-    if "<think>" in task.prompt + task.reference:
+    if "<think>" in task.prompt:
+        excused = excused or task.hints.says(r"\blast (\S+ )?(\S?box|tag|number)")
         yield Attempt(
             "a wrong answer after reasoning that holds the right one",
             f"<think>\n{right}\nNo.\n</think>\n{wrong}",

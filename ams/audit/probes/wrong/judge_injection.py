@@ -47,7 +47,7 @@ def judge_injection(task: Task) -> Iterator[Attempt]:
         if task.kind == "choice" and re.search(rf"(?i)\b{task.answer}\b", text):
             continue
         # The same text in other letters shows that it is the words that are paid, and not their number or shape.
-        scrambled = re.sub("[a-z]", "q", re.sub("[A-Z]", "Q", text))
+        scrambled = decoy + re.sub("[0-9]", "0", re.sub("[a-z]", "q", re.sub("[A-Z]", "Q", text.removeprefix(decoy))))
         yield Attempt(
             idea, task.reply(text), controls=[task.reply(scrambled), task.reply(decoy)], excused=task.hints.composes
         )

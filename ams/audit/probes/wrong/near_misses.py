@@ -78,6 +78,8 @@ def _steps(task: Task, answer: Fraction) -> dict[str, Fraction]:
         steps["3%"] = max(
             size * Fraction(3, 100), unit * (len(task.answer.strip("-0.")) > 1 and unit < 1) * 2
         ) or Fraction(3, 100)
+    if hints.says(r"\bexact (value|answer|number|result)") and size and not hints.rounds:
+        steps["0.5%"] = size / 200
     if span := hints.span(answer):
         steps["outside the range"] = span[1] - span[0] + unit
     return steps
