@@ -3,7 +3,7 @@ EXTRAS ?= dev
 BIN := .venv/bin
 READY := .venv/ready-$(EXTRAS)
 
-.PHONY: demo test lint site bench
+.PHONY: demo test lint reference site bench
 
 $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -23,6 +23,9 @@ lint: $(READY)
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+reference: $(READY)
+	$(BIN)/python -m ams.cli.reference
 
 site: $(READY)
 	$(BIN)/ams site build

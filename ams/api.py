@@ -1,9 +1,10 @@
-"""Score and verify from Python. Each function raises `ams.errors.AmsError`, which names place, cause and remedy."""
+"""Audit, score and verify from Python. Each function raises `ams.errors.AmsError`, which names place, cause and remedy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ams.records.scores import Rate, Score
 from ams.registry.reports import StudyReport
@@ -14,12 +15,16 @@ from ams.scoring.intervals import anytime, clustered, wilson
 from ams.scoring.report import score_json
 from ams.scoring.standing import Standing
 
+if TYPE_CHECKING:
+    from ams.audit.run import audit
+
 __all__ = [
     "Rate",
     "Score",
     "Standing",
     "Verification",
     "anytime",
+    "audit",
     "clustered",
     "rescore",
     "score",
@@ -29,6 +34,15 @@ __all__ = [
 ]
 
 File = str | PathLike[str]
+
+
+def __getattr__(name: str) -> object:
+    """The auditor is loaded only for those who use it."""
+    if name != "audit":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from ams.audit.run import audit
+
+    return audit
 
 
 @dataclass(frozen=True)

@@ -105,7 +105,7 @@ def verify(
             say(f"Its {site.compared:,} pages, badges and downloads are those that the ledger gives.")
         for what in site.not_checked:
             say(one_line(f"Not checked: {what}."))
-    next_step("`ams predates STUDY` says whether a rule came before its result.")
+    next_step("`ams predates STUDY` says whether a plan came before its result.")
 
 
 @app.command()
@@ -121,7 +121,7 @@ def predates(
     trust: Trust = None,
     as_json: Json = False,
 ) -> None:
-    """Say whether a rule came before a result. Exits 0 only if an outside party stamped the rule first."""
+    """Say whether a plan came before a result. Exits 0 only if an outside party stamped the plan first."""
     from ams.formats.disk import create_file
     from ams.registry import claims, predating
     from ams.registry.settings import read_trust
@@ -156,8 +156,8 @@ def predates(
             say(f"{claim.number}. {claim.name}: {'yes' if claim.holds else 'NOT SHOWN'}")
             say(f"   {one_line(claim.evidence)}\n   Rests on {one_line(claim.rests_on)}.")
         say("\n" + "\n".join([*map(one_line, judged.cautions), claims.NOT_SHOWN]))
-        shown = "The rule predates the recording of the result." + " Mind the cautions above." * bool(judged.cautions)
-        say("\n" + (shown if holds else "It is not shown, as asked, that the rule came first."))
+        shown = "The plan predates the recording of the result." + " Mind the cautions above." * bool(judged.cautions)
+        say("\n" + (shown if holds else "It is not shown, as asked, that the plan came first."))
     if out or not predating.is_proof(Path(rule)):
         next_step(
             f"anyone can run `ams predates {out}`." if out else "--out FILE writes a proof that needs no registry."

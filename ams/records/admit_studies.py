@@ -50,12 +50,12 @@ def reveal(state: State, entry: Entry[k.Reveal]) -> None:
 
 def register(state: State, entry: Entry[k.Register]) -> None:
     body = entry.body
-    _require((body.form == "protocol") == bool(body.key), "a protocol names a key, and no other rule does")
+    _require((body.form == "protocol") == bool(body.key), "a protocol names a key, and no other plan does")
     if body.key:
         _require(not state.get(body.key, k.Freeze).body.corrects, "it names an erratum, not the key as frozen")
     if body.amends:
         rule = _study(state, body).rule
-        _require(rule.id == body.amends, "it does not amend the study's latest rule")
+        _require(rule.id == body.amends, "it does not amend the study's latest plan")
         _require((rule.body.form, rule.body.key) == (body.form, body.key), "an amendment keeps the key and the form")
         _require(body.reason.strip(), "an amendment gives its reason")
     else:
@@ -74,10 +74,10 @@ def _ruled(state: State, entry: Entry[k.RuledBody], *forms: str) -> None:
     study = _study(state, entry.body)
     rule = study.rule
     _require(not study.all(k.Abandon), "the study was abandoned")
-    _require(rule.id == entry.body.rule, "it does not name the study's latest rule")
-    _require(rule.index < entry.saw[0], "its author had not seen the rule")
+    _require(rule.id == entry.body.rule, "it does not name the study's latest plan")
+    _require(rule.index < entry.saw[0], "its author had not seen the plan")
     _require(rule.body.form in forms, f"a study of the form '{rule.body.form}' takes no such entry")
-    _require(rule.body.round or not entry.body.beacon, "it holds a beacon round, but the rule names none")
+    _require(rule.body.round or not entry.body.beacon, "it holds a beacon round, but the plan names none")
 
 
 def start(state: State, entry: Entry[k.Start]) -> None:
@@ -133,12 +133,12 @@ def score(state: State, entry: Entry[k.Scored]) -> None:
     body = entry.body
     study, run = _run(state, body, finished=True)
     _require(state.get(body.output, k.Output).body.run == run.id, "it names the output of another run")
-    _require(body.rule in [rule.id for rule in study.rules_for(run)], "it names a rule that does not govern the run")
+    _require(body.rule in [rule.id for rule in study.rules_for(run)], "it names a plan that does not govern the run")
     if not (standing := study.score(run, body.rule)):
         _require(body.key == study.key_at(run).id, "a first score uses the key as it stood when the run began")
     else:
         _require(body.key == study.keys[-1].id, "it does not use the latest version of the study's key")
-        _require(body.correction, "the run has a score under this rule, and no number changes without a correction")
+        _require(body.correction, "the run has a score under this plan, and no number changes without a correction")
     if body.correction:
         about = state.get(body.correction, k.Correction).body.about
         _require(standing and about == standing.id, "its correction is not about the score that it replaces")

@@ -155,12 +155,12 @@ class Study:
         return next(iter(self.of_run(run, Output)), None)
 
     def score(self, run: Entry[Start], rule: str | None = None) -> Entry[Scored] | None:
-        """The latest score of a run: under its own rule, unless another is named, and after any correction."""
+        """The latest score of a run: under its own plan, unless another is named, and after any correction."""
         scores = [entry for entry in self.of_run(run, Scored) if entry.body.rule == (rule or run.body.rule)]
         return scores[-1] if scores else None
 
     def rules_for(self, run: Entry[Start]) -> list[Entry[Register]]:
-        """A run is scored under its own rule and under each later amendment."""
+        """A run is scored under its own plan and under each later amendment."""
         return [rule for rule in self.rules if rule.id == run.body.rule or rule.index > run.index]
 
     @property
@@ -187,7 +187,7 @@ class Study:
 
     @property
     def unscored(self) -> list[Entry[Start]]:
-        """Runs that finished, and have no score under their own rule."""
+        """Runs that finished, and have no score under their own plan."""
         return [run for run in self.runs if self.output(run) and not self.score(run)]
 
     @property

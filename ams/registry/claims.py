@@ -1,4 +1,4 @@
-"""The four claims behind "the rule predates the result", always reported apart."""
+"""The four claims behind "the plan predates the result", always reported apart."""
 
 from bisect import bisect_left
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from ams.registry.vouches import Vouch
 # How far the publisher's clock may lag an authority's or the beacon's before the two contradict each other.
 CLOCK_SLACK = timedelta(minutes=10)
 NOT_SHOWN = (
-    "None of these shows that the publisher did not know the outcome before writing the rule, or that the outputs "
+    "None of these shows that the publisher did not know the outcome before writing the plan, or that the outputs "
     "are true. Only an independent key holder or runner (Tier I), and replay, speak to that."
 )
 
@@ -70,7 +70,7 @@ def find_pair(
 
     first = find(rule)
     if not isinstance(first.body, k.Register):
-        raise BadInputError(ledger.place(first), "it is not a rule", "Give a registration or an amendment first.")
+        raise BadInputError(ledger.place(first), "it is not a plan", "Give a registration or an amendment first.")
     second = find(result, as_result=True) if result else first
     if isinstance(second.body, k.Register):
         study = ledger.state.study(second.body.study)
@@ -80,12 +80,12 @@ def find_pair(
         if rule in ledger.state.studies and first.body.study == study.name:
             first = ledger.state.entries[study.beginning(second).body.rule]
     if not isinstance(second.body, k.RuledBody | k.RunBody):
-        raise BadInputError(ledger.place(second), "it is not a run or a result", "Give the rule, then the result.")
+        raise BadInputError(ledger.place(second), "it is not a run or a result", "Give the plan, then the result.")
     return ledger.state.get(first.id, k.Register), ledger.state.get(second.id, k.StudyBody)
 
 
 def judge_claims(checked: Checked, rule: Entry[k.Register], result: Entry[k.Body] | None) -> Claims:
-    """With no result yet, the claims say how the rule stands so far."""
+    """With no result yet, the claims say how the plan stands so far."""
     state = checked.ledger.state
     study = state.study(result.body.study) if result and isinstance(result.body, k.StudyBody) else None
     begun = study.beginning(result) if study and result else None
@@ -97,7 +97,7 @@ def judge_claims(checked: Checked, rule: Entry[k.Register], result: Entry[k.Body
     if study and begun:
         first = study.all(k.RuledBody)[0]
         if first.index < rule.index and rule.body.study == study.name:
-            cautions.append(f"This rule is an amendment, written after the work of entry {first.index} began.")
+            cautions.append(f"This plan is an amendment, written after the work of entry {first.index} began.")
         elif first.index < begun.index:
             cautions.append(f"This is not the study's first attempt, which began at entry {first.index}.")
         if rule.body.amends and rule.body.key and rule.index < begun.index:
@@ -111,7 +111,7 @@ def judge_claims(checked: Checked, rule: Entry[k.Register], result: Entry[k.Body
             cautions.append(public)
         cautions += repeated(state, begun.body)
         if isinstance(begun.body, k.Start) and begun.body.how == "not-blind":
-            cautions.append("The findings were made outside ams, and may be older than the rule.")
+            cautions.append("The findings were made outside ams, and may be older than the plan.")
     return Claims(in_order, stamped, _beacon(checked, rule, older or begun, vouch), one_history, witnessed, cautions)
 
 
@@ -135,22 +135,22 @@ def _in_order(
 ) -> Claim:
     holds = False
     if not (result and begun):
-        evidence = f"The rule is entry {rule.index}. No result is recorded."
+        evidence = f"The plan is entry {rule.index}. No result is recorded."
     elif begun.index < rule.index:
-        evidence = f"The rule is entry {rule.index}, after the work began at entry {begun.index}."
+        evidence = f"The plan is entry {rule.index}, after the work began at entry {begun.index}."
     elif older and older.index <= rule.index:
-        evidence = f"The rule is entry {rule.index}, and entry {older.index} already held a file of this result."
+        evidence = f"The plan is entry {rule.index}, and entry {older.index} already held a file of this result."
     elif {begun.body.rule, result.body.rule if isinstance(result.body, k.Scored) else rule.id} != {rule.id}:
-        evidence = f"Entry {result.index} is not a result under the rule of entry {rule.index}, but under another."
+        evidence = f"Entry {result.index} is not a result under the plan of entry {rule.index}, but under another."
     else:
-        holds, evidence = True, f"The rule is entry {rule.index}; the work behind the result began at {begun.index}."
+        holds, evidence = True, f"The plan is entry {rule.index}; the work behind the result began at {begun.index}."
     return Claim(1, "Recorded in order", holds, evidence, "the publisher's word")
 
 
 def _stamped(
     checked: Checked, rule: Entry[k.Register], begun: Entry[k.Body] | None, in_order: bool
 ) -> tuple[Claim, Vouch | None]:
-    name, nobody = "The rule existed by a stated time", "nobody but the publisher"
+    name, nobody = "The plan existed by a stated time", "nobody but the publisher"
     # The run's entry signs a root that covers the stamp, so it cannot have been written before the stamp was issued.
     earlier = vouches_after(checked, rule.index, begun.saw[0] if begun else None)
     timely = [vouch for vouch in earlier if not begun or vouch.time <= begun.time + CLOCK_SLACK]
@@ -158,7 +158,7 @@ def _stamped(
     if not in_order:
         evidence = "No stamp can show it, since the first claim fails."
     elif best:
-        evidence = f"{best.by} {'cosigned' if best.witness else 'stamped'} a checkpoint that holds the rule and no "
+        evidence = f"{best.by} {'cosigned' if best.witness else 'stamped'} a checkpoint that holds the plan and no "
         evidence += f"part of this result, no later than {moment(best.time)} (entry {best.position})."
         if best.independent:
             return Claim(2, name, True, evidence, f"the {'witness' if best.witness else 'authority'} {best.by}"), best
@@ -166,26 +166,26 @@ def _stamped(
     elif earlier:
         evidence = f"The stamp of entry {earlier[0].position} is dated after the result says it was made: a late stamp."
     elif late := vouches_after(checked, rule.index):
-        evidence = f"The first stamp over the rule is entry {late[0].position}, after the work began: a late stamp."
+        evidence = f"The first stamp over the plan is entry {late[0].position}, after the work began: a late stamp."
     else:
         offline = checked.ledger.state.opening.body.offline
-        evidence = "The registry is offline, with no independent time." if offline else "The rule is unstamped."
+        evidence = "The registry is offline, with no independent time." if offline else "The plan is unstamped."
     return Claim(2, name, False, evidence, nobody), None
 
 
 def _beacon(checked: Checked, rule: Entry[k.Register], begun: Entry[k.Body] | None, vouch: Vouch | None) -> Claim:
     name, named = "The sample was drawn, and the result recorded, after that time", rule.body.round
     if not named:
-        return Claim(3, name, False, "The rule names no beacon round.", "nobody but the publisher")
+        return Claim(3, name, False, "The plan names no beacon round.", "nobody but the publisher")
     seconds = min(named.chain.time_of(named.number), 2**37)
     time, beacon = datetime.fromtimestamp(seconds, UTC), checked.trust.beacons.get(named.chain)
-    evidence = f"The rule names round {named.number} of {beacon or 'a beacon'}, due at {moment(time)}. "
+    evidence = f"The plan names round {named.number} of {beacon or 'a beacon'}, due at {moment(time)}. "
     if not (begun and isinstance(begun.body, k.RuledBody) and begun.body.rule == rule.id and begun.body.beacon):
-        evidence += "No result under the rule holds that round."
+        evidence += "No result under the plan holds that round."
     elif not beacon:
         evidence += "Only the ledger vouches for that beacon, so it is not independent."
     elif not vouch:
-        evidence += "With no independent stamp, nothing shows that the rule was written before it."
+        evidence += "With no independent stamp, nothing shows that the plan was written before it."
     elif time <= vouch.time:
         evidence += "That is not after the stamp: an early round, which the publisher may have known."
     else:

@@ -64,7 +64,7 @@ def _case_named(registry: Registry, reference: str) -> Case:
 
 
 def _entry_in_error(registry: Registry, reference: str) -> str:
-    """A study stands for its published result, or else its rule."""
+    """A study stands for its published result, or else its plan."""
     if reference not in registry.state.studies:
         return find(registry, reference).id
     study = registry.state.study(reference)

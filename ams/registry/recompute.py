@@ -76,7 +76,7 @@ def start(ledger: Ledger, entry: Entry[k.Start]) -> str | None:
     if (body.items, body.draw) != (len(blind_ids), draw_hash(blind_ids)):
         if run.study.all(k.Abandon) and not run.study.of_run(entry, k.Scored):
             return "its sample and blind ids are wrong; it has no score, and the study was abandoned"
-        raise FormatError("its sample and blind ids are not those that the salt, the beacon and the rule give")
+        raise FormatError("its sample and blind ids are not those that the salt, the beacon and the plan give")
     return None
 
 
@@ -126,7 +126,7 @@ def grade(ledger: Ledger, entry: Entry[k.Grade]) -> str | None:
     body = entry.body
     _require_method(body.method, graded.METHOD)
     plan = ledger.protocol(ledger.state.get(body.rule, k.Register)).graded
-    assert plan, "a graded rule has been checked to hold a [graded] table"
+    assert plan, "a graded plan has been checked to hold a [graded] table"
     reviews = read_reviews(ledger.read(body.sheet), "its sheet", plan, FIRST)
     _same("ratings", body.ratings, {benchmark: review.rating for benchmark, review in reviews.items()})
     return None

@@ -77,7 +77,7 @@ class StudyReport:
 
     @cached_property
     def claims(self) -> Claims:
-        """Of the first result, or else the first run, and the rule that it began under."""
+        """Of the first result, or else the first run, and the plan that it began under."""
         result = self.first_result or next(iter(self.study.runs), None)
         rule = self.ledger.state.get(self.study.beginning(result).body.rule, k.Register) if result else self.study.rule
         return judge_claims(self.checked, rule, result)
@@ -103,7 +103,7 @@ class StudyReport:
 
     @cached_property
     def dashboards(self) -> list[Dashboard]:
-        """Of a graded study, over the benchmarks that any of its rules registered, so that none can be dropped."""
+        """Of a graded study, over the benchmarks that any of its plans registered, so that none can be dropped."""
         plans = [protocol.graded for protocol in self.protocols.values() if protocol.graded]
         if not plans:
             return []

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 @dataclass
 class Draw:
-    """The items of one rule under one beacon round."""
+    """The items of one plan under one beacon round."""
 
     ledger: Ledger
     rule: Entry[Register]
@@ -99,7 +99,7 @@ class Run:
         if self.start.body.how in ("sandbox", "unconfined") and any(attempt.submitted for attempt in log.attempts):
             raise BadInputError(self.archive.where, "it holds submitted findings, and its run claims to have made them")
         if log.reached is not None and not (protocol.sequential and log.reached):
-            raise BadInputError(self.archive.where, "it drops items from a sample that has no sequential stop rule")
+            raise BadInputError(self.archive.where, "it drops items from a sample that has no sequential stop")
         return log
 
     def attempts(self, repeat: int) -> list[Attempt]:

@@ -205,22 +205,22 @@ def _rules_first(facts: Facts) -> Parts:
         stated = "The protocol fixes the key, the sample, when to stop and how to decide."
         yield _either(protocol.decision.stated, stated, "The protocol has no [decision].")
     if facts.stamped:
-        yield MET, "An independent party stamped the rule before the work began."
+        yield MET, "An independent party stamped the plan before the work began."
     elif study.state.opening.body.offline:
         yield DECLARED, "The registry is offline, so the order rests on the publisher's word."
     else:
-        yield NOT_MET, "No party that you trust stamped the rule before the work began; see `ams predates`."
+        yield NOT_MET, "No party that you trust stamped the plan before the work began; see `ams predates`."
     if facts.run and facts.run.body.how == "not-blind":
-        yield DECLARED, "The findings were made outside ams, and may be older than the rule."
+        yield DECLARED, "The findings were made outside ams, and may be older than the plan."
     for run in filter(study.output, study.runs):
         scores = [study.score(run, rule.id) for rule in study.rules_for(run)]
         if (len(scores) > 1 and not all(scores)) or any(each and each.body.key != study.keys[-1].id for each in scores):
             yield (
                 NOT_MET,
-                f"The run of entry {run.index} lacks its result under each rule and erratum: use `ams score`.",
+                f"The run of entry {run.index} lacks its result under each plan and erratum: use `ams score`.",
             )
     if facts.grades and facts.grades[-1].rule != study.rule.id:
-        yield NOT_MET, "The rule was amended after grading, and nothing is graded under the new one."
+        yield NOT_MET, "The plan was amended after grading, and nothing is graded under the new one."
     if listed := deviations(study, facts.protocols):
         yield MET, f"{counted(len(listed), 'deviation')} listed."
 

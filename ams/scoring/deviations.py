@@ -16,12 +16,12 @@ class Deviation(NamedTuple):
 
 
 def deviations(study: Study, protocols: Mapping[str, Protocol]) -> list[Deviation]:
-    """`protocols` maps the id of each rule that is a protocol to it."""
+    """`protocols` maps the id of each plan that is a protocol to it."""
     found = [Deviation(each.index, f"The study was abandoned: {each.body.reason}") for each in study.all(k.Abandon)]
     begun = [entry.index for entry in study.all(k.RuledBody)]
     for rule in study.rules[1:]:
         when = "after" if begun and begun[0] < rule.index else "before"
-        found.append(Deviation(rule.index, f"The rule was amended {when} the work began: {rule.body.reason}"))
+        found.append(Deviation(rule.index, f"The plan was amended {when} the work began: {rule.body.reason}"))
     found += [Deviation(key.index, f"The key was corrected: {key.body.reason}") for key in study.keys[1:]]
     for grade in study.all(k.Grade):
         if grade.body.version != protocols[grade.body.rule].auditor.version:
@@ -42,5 +42,5 @@ def deviations(study: Study, protocols: Mapping[str, Protocol]) -> list[Deviatio
             found.append(Deviation(scored.index, text))
         rulings = decide(score, protocol.decision, sequential=True, of_key=study.keys[0].body.counts)
         if score.items < run.body.items and not settled(rulings):
-            found.append(Deviation(scored.index, f"Run {number} stopped before its stop rule was met."))
+            found.append(Deviation(scored.index, f"Run {number} stopped before its decision was settled."))
     return sorted(found)

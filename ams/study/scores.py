@@ -1,4 +1,4 @@
-"""Score a study's runs under each of its rules. A number that changes is logged as a correction."""
+"""Score a study's runs under each of its plans. A number that changes is logged as a correction."""
 
 from collections.abc import Callable
 from functools import cache
@@ -54,7 +54,7 @@ def score_study(registry: Registry, name: str) -> None:
 
 
 def score_in(batch: Batch, name: str, calendar: k.Calendar, warn: Callable[[str], None]) -> None:
-    """Give each finished run a score under each rule: first on the key as it then stood, then on its latest erratum."""
+    """Give each finished run a score under each plan: first on the key as it then stood, then on its latest erratum."""
     study, problems, scored = batch.ledger.state.study(name), [], 0
     for start in filter(study.output, study.runs):
         run = Run(batch.ledger, study, start)
@@ -84,7 +84,7 @@ def _require_mapped(run: Run, rule: Entry[k.Register]) -> None:
 
     for findings in run.findings:
         if problem := resolve(run.key(), findings, run.ledger.protocol(rule).matching).problem:
-            remedy = f"{problem.remedy} Then use `ams amend`, which publishes the result under both rules."
+            remedy = f"{problem.remedy} Then use `ams amend`, which publishes the result under both plans."
             raise BadInputError(problem.where, problem.cause, remedy)
 
 

@@ -78,7 +78,7 @@ def test_a_sealed_key_gives_no_items_and_its_numbers_say_so(site):
 
 def test_every_version_and_execution_is_shown(site):
     text = page(site, "studies", "sealed", "error-rates").text
-    assert "The rule was amended after the work began: Classes were too strict." in text
+    assert "The plan was amended after the work began: Classes were too strict." in text
     assert "After an amendment: run 1, entry" in text
     assert "attested Replay" in text and "not part of the run's output" in text
     assert "Wrong solutions stopped 14 of 16 87.5% 64.0% to 96.5%" in text
@@ -137,7 +137,7 @@ def test_graded_reports_keep_the_ungraded_and_name_the_model(site):
 
 def test_preregistrations_show_the_claims_the_timeline_and_those_with_no_result(site):
     text = page(site, "studies", "guesses", "preregistration").text
-    assert "Recorded in order shown" in text and "The rule existed by a stated time not shown" in text
+    assert "Recorded in order shown" in text and "The plan existed by a stated time not shown" in text
     assert "0.5 ± 0.1 0.9 outside by 0.3 falsified" in text
     assert text.index("The plan was registered") < text.index("Observing began") < text.index("2 observations")
     listing = page(site, "preregistrations").text

@@ -99,7 +99,7 @@ def test_a_study_that_holds_all_ten(online, ams, monkeypatch):
     online.do(write_kit, online.verify(), "s", online.folder / "kit.zip")
     trust = replace(online.trust, identities={judge.fingerprint: "the judge"})
     assert statuses(online, trust) == dict.fromkeys(range(1, 11), "met") | {8: "declared"}
-    assert "stamped the rule" in ams("-C", online.root, "check", "s", code=1).stdout
+    assert "stamped the plan" in ams("-C", online.root, "check", "s", code=1).stdout
 
     long_ago = now() - timedelta(days=9)
     online.record(k.Correction("a number", "wrong", long_ago, k.Calendar(), online.study().headline.id, long_ago))

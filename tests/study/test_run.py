@@ -194,7 +194,7 @@ def test_a_fixed_run_cannot_drop_items_from_its_sample(lab, monkeypatch):
     whole_log = run.Spool.log
     monkeypatch.setattr(run.Spool, "log", lambda spool, slots, reached: whole_log(spool, slots, 2))
     lab.freeze(), lab.register(), lab.run()
-    with pytest.raises(BadInputError, match="no sequential stop rule"):
+    with pytest.raises(BadInputError, match="no sequential stop"):
         lab.score()
 
 

@@ -28,7 +28,7 @@ class StudyBody(Body, frozen=True):
 
 
 class RuledBody(StudyBody, frozen=True):
-    """Something done under a rule. `beacon` is the signature of the rule's round."""
+    """Something done under a plan. `beacon` is the signature of the plan's round."""
 
     rule: Hash
     beacon: Annotated[str, Meta(pattern=r"^[0-9a-f]{96}$(?!\n)")] | None
