@@ -43,30 +43,52 @@ nav:
   - Corrections: generated/corrections/index.md
   - Ledger: generated/ledger/index.md
   - Manual:
-      - Tutorial: tutorial.md
-      - How to:
-          - Preregister: preregistering.md
-          - Run a study: running.md
-          - Verify: verifying.md
-          - Host: hosting.md
+      - Contents: manual.md
+      - Test a reward function:
+          - Audit a dataset and its reward function: audit-datasets.md
+          - Audit one grader: auditing.md
+          - Test whether a grader is fair to correct work: fairness.md
+      - Preregister a study:
+          - Preregister a study: plans.md
+          - Stamps and amendments: preregistering.md
           - Comment and co-sign: co-signing.md
-          - Correct: correcting.md
-          - Run a Tier I study: tier-i.md
-          - Grade reports: graded-reports.md
-          - Audit a grader: auditing.md
-          - Test a grader's fairness: fairness.md
-      - Reference:
-          - What is proved: what-is-proved.md
-          - Commands: commands.md
-          - Keys and findings: keys-and-findings.md
+      - "Publish an auditor's error rates":
+          - "Publish an auditor's error rates": tutorial.md
+          - Measure an auditor of your own: own-auditor.md
+          - Measure a scanner: scanners.md
+          - Run a study: running.md
+          - Run an independent study: tier-i.md
+          - Grade written reports: graded-reports.md
+      - "Check somebody's claim":
+          - "Check somebody's claim": verifying.md
+      - Keep a registry:
+          - Host the site: hosting.md
+          - Correct an error: correcting.md
+          - Back up and recover: recovering.md
+      - Concepts:
+          - Glossary: glossary.md
+          - What a ledger proves: what-is-proved.md
+          - A result and its history: standing.md
+          - Proved and likely findings: audit-findings.md
+          - What becomes public: secrets.md
+          - Identities and the private home: identities.md
           - Statistics: statistics.md
-          - Identities: identities.md
-          - The bundled key: bundled-key.md
-          - The emulator: chip8.md
+          - Compared with OSF and AsPredicted: other-registries.md
+      - Reference:
+          - Commands: commands.md
+          - Settings: settings.md
+          - "Keys, findings and SARIF": keys-and-findings.md
+          - Probes: probes.md
+          - The sandbox: sandbox.md
           - Python: python.md
-          - The ledger's format: ledger-format.md
+          - "The ledger's format": ledger-format.md
+          - The CHIP-8 emulator: chip8.md
           - Limits: limits.md
+      - Our measurements:
           - Measured figures: figures.md
-          - HumanEval: humaneval.md
+          - The key of published scorers: published-key.md
+          - The generated key: bundled-key.md
+          - "Published rewards, audited": audit-published.md
+          - "HumanEval, audited": humaneval.md
 not_in_nav: |
   /generated/

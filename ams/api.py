@@ -1,4 +1,4 @@
-"""Audit, score and verify from Python. Each function raises `ams.errors.AmsError`, which names place, cause and remedy."""
+"""Audit, score and verify from Python. A fault raises `ams.errors.AmsError`, which names place, cause and remedy."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ams.records.scores import Rate, Score
-from ams.registry.reports import StudyReport
-from ams.registry.settings import read_trust
-from ams.registry.verify import Checked, hold_to_memory
-from ams.registry.verify import verify as verify_ledger
-from ams.scoring.intervals import anytime, clustered, wilson
+from ams.registry.storing.settings import read_trust
+from ams.registry.verifying.reports import StudyReport
+from ams.registry.verifying.verify import Checked, hold_to_memory
+from ams.registry.verifying.verify import verify as verify_ledger
 from ams.scoring.report import score_json
-from ams.scoring.standing import Standing
+from ams.scoring.standings.standing import Standing
+from ams.scoring.statistics.intervals import anytime, clustered, wilson
 
 if TYPE_CHECKING:
     from ams.audit.run import audit

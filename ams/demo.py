@@ -11,19 +11,19 @@ import tomli_w
 from ams.errors import BadInputError
 from ams.execution import sandbox
 from ams.fairness.study import run_study as run_fairness_study
-from ams.registry import home
-from ams.registry.create import create_registry
-from ams.registry.identities import Keyring
-from ams.registry.registry import Publisher
-from ams.registry.verify import verify
+from ams.registry.recording.create import create_registry
+from ams.registry.recording.registry import Publisher
+from ams.registry.storing import home
+from ams.registry.storing.identities import Keyring
+from ams.registry.verifying.verify import verify
 from ams.site.build import build_site
 from ams.site.scaffold import scaffold
-from ams.study.keys import freeze
+from ams.study.freezing.keys import freeze
 from ams.study.kit import write_kit
 from ams.study.replay import finished_run, replay_run
 from ams.study.reveal import key_disclosures, reveal
 from ams.study.rules import register
-from ams.study.run import RunOptions, run_study
+from ams.study.running.run import RunOptions, run_study
 from ams.study.scores import score_study
 from ams.testbed.generate import generate
 from ams.testbed.protocols import KEY_NAME

@@ -15,7 +15,7 @@ import numpy as np
 from scipy.stats import t
 
 from ams.records.scores import Rate
-from ams.scoring.intervals import clustered, wilson
+from ams.scoring.statistics.intervals import clustered, wilson
 
 DRAWS, CHECKED_DRAWS, GOAL = 2_000, 3, 85
 TASKS = (3, 5, 10, 20, 50, 100)

@@ -12,16 +12,16 @@ import msgspec
 
 from ams.records import kinds as k
 from ams.records.entry import sign_entry
-from ams.registry.batch import now
-from ams.registry.create import create_registry
-from ams.registry.home import file_hash
-from ams.registry.registry import Publisher
+from ams.registry.recording.create import create_registry
+from ams.registry.recording.registry import Publisher
+from ams.registry.storing.batch import now
+from ams.registry.storing.home import file_hash
 from ams.site.scaffold import scaffold
-from ams.study.keys import freeze
+from ams.study.freezing.keys import freeze
 from ams.study.reveal import key_disclosures, reveal
 from ams.study.rules import register
+from ams.study.running.submit import submit
 from ams.study.scores import score_study
-from ams.study.submit import submit
 from ams.tlog.identity import Identity
 
 ORIGIN = "benchmark.invalid/"

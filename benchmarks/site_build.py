@@ -18,16 +18,16 @@ import yaml
 from ams.formats.archive import archive_bytes, salted
 from ams.records import kinds as k
 from ams.records.attempts import PACKET, RUN_LOG, Attempt, RunLog
-from ams.registry.batch import Batch
-from ams.registry.create import create_registry
-from ams.registry.home import file_hash
-from ams.registry.registry import Publisher
-from ams.registry.runs import Draw, Run
-from ams.scoring.draw import draw_hash
+from ams.registry.recording.create import create_registry
+from ams.registry.recording.registry import Publisher
+from ams.registry.storing.batch import Batch
+from ams.registry.storing.home import file_hash
+from ams.registry.verifying.runs import Draw, Run
 from ams.scoring.methods import LATEST
+from ams.scoring.statistics.draw import draw_hash
 from ams.site.build import build_site, run_mkdocs
 from ams.site.scaffold import scaffold
-from ams.study.keys import freeze
+from ams.study.freezing.keys import freeze
 
 KEY = "item,kind,class\n" + "".join(f"h{n},planted,class-{n % 3}\nc{n},clean,\n" for n in range(30))
 FINDINGS = "item,verdict,class\n" + "".join(f"h{n},flagged,class-{n % 2}\nc{n},clean,\n" for n in range(30))

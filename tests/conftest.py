@@ -32,7 +32,7 @@ def private_home(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     monkeypatch.setenv("AMS_HOME", str(home))
     monkeypatch.setenv("AMS_CACHE", str(tmp_path_factory.getbasetemp() / "cache"))
-    monkeypatch.setattr("ams.study.retries.sleep", lambda seconds: None)
+    monkeypatch.setattr("ams.study.running.retries.sleep", lambda seconds: None)
     return home
 
 

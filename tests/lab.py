@@ -10,14 +10,16 @@ import pytest
 import tomli_w
 
 from ams.records.entry import parse_entry, sign_entry
-from ams.registry import stamping
-from ams.registry.create import create_registry
-from ams.registry.home import file_hash
-from ams.registry.identities import Keyring
-from ams.registry.registry import Publisher, read_whole
-from ams.registry.source import entries_path, file_path
-from ams.registry.verify import verify
-from ams.study import keys, reveal, rules, run, scores, submit
+from ams.registry.recording import stamping
+from ams.registry.recording.create import create_registry
+from ams.registry.recording.registry import Publisher, read_whole
+from ams.registry.storing.home import file_hash
+from ams.registry.storing.identities import Keyring
+from ams.registry.storing.source import entries_path, file_path
+from ams.registry.verifying.verify import verify
+from ams.study import reveal, rules, scores
+from ams.study.freezing import keys
+from ams.study.running import run, submit
 from ams.tlog.checkpoint import Checkpoint
 from ams.tlog.merkle import Tree, leaf_hash
 from ams.tlog.trust import Trust

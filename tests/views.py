@@ -7,8 +7,8 @@ import json
 from xml.etree import ElementTree
 
 from ams import api
-from ams.registry.batch import now
-from ams.registry.settings import Settings
+from ams.registry.storing.batch import now
+from ams.registry.storing.settings import Settings
 from ams.site.page_source import html_in
 from ams.site.pages import site_files
 from ams.site.view import SiteView

@@ -13,9 +13,9 @@ import typer
 from ams.cli.output import next_step, say, warn
 
 if TYPE_CHECKING:
-    from ams.registry.identities import Keyring
-    from ams.registry.registry import Publisher, Registry
-    from ams.registry.verify import Verified
+    from ams.registry.recording.registry import Publisher, Registry
+    from ams.registry.storing.identities import Keyring
+    from ams.registry.verifying.verify import Verified
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def command(context: typer.Context, words: str) -> str:
 
 
 def keyring() -> "Keyring":
-    from ams.registry.identities import Keyring
+    from ams.registry.storing.identities import Keyring
 
     def passphrase(name: str) -> str:
         if "AMS_PASSPHRASE" in os.environ or not sys.stdin.isatty():
@@ -51,7 +51,7 @@ def keyring() -> "Keyring":
 
 @contextmanager
 def open_publisher(context: typer.Context, *, quiet: bool = False) -> Iterator["Publisher"]:
-    from ams.registry.registry import Publisher
+    from ams.registry.recording.registry import Publisher
 
     given = chosen(context)
     registry = Publisher(
@@ -73,7 +73,7 @@ def open_publisher(context: typer.Context, *, quiet: bool = False) -> Iterator["
 @contextmanager
 def open_registry(context: typer.Context, out: Path | None = None, *, quiet: bool = False) -> Iterator["Registry"]:
     """Use in a `with` block. `quiet` keeps standard output free for a report."""
-    from ams.registry.registry import Outsider
+    from ams.registry.recording.registry import Outsider
 
     if out is None:
         with open_publisher(context, quiet=quiet) as publisher:
@@ -92,7 +92,7 @@ def open_registry(context: typer.Context, out: Path | None = None, *, quiet: boo
 
 
 def verified(context: typer.Context, trust: Path | None, location: str | None = None) -> "Verified":
-    from ams.registry.settings import read_trust
-    from ams.registry.verify import verify
+    from ams.registry.storing.settings import read_trust
+    from ams.registry.verifying.verify import verify
 
     return verify(location or chosen(context).location, read_trust(trust))

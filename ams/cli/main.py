@@ -12,36 +12,9 @@ from ams import __version__
 from ams.cli.context import Chosen
 from ams.cli.output import say, warn
 from ams.cli.publishing import offer_dry_run
+from ams.cli.sections import COMMANDS, InSections
 from ams.errors import AmsError, CheckFailedError
 
-# Module -> its commands, in the order of `ams --help`.
-COMMANDS = {
-    "demo": ("demo",),
-    "init": ("init", "close"),
-    "doctor": ("doctor",),
-    "key": ("key",),
-    "register": ("register", "amend", "abandon", "reveal", "result", "observe"),
-    "run": ("run", "pack", "submit", "handover", "receive"),
-    "score": ("score",),
-    "prove": ("replay", "repairs"),
-    "report": ("grade", "check", "compare", "kit", "rescore"),
-    "plan": ("plan",),
-    "verify": ("verify", "predates", "witness"),
-    "log": ("log", "show"),
-    "stamp": ("stamp",),
-    "identity": ("identity",),
-    "accept": ("accept",),
-    "comment": ("comment", "cosign", "withdraw", "remove", "match"),
-    "correct": ("correct",),
-    "standard": ("standard",),
-    "site": ("site",),
-    "audit": ("audit",),
-    "wrap": ("wrap",),
-    "testbed": ("testbed",),
-    "fairness": ("fairness",),
-    "chip8": ("chip8",),
-    "schema": ("schema",),
-}
 _TAKES_A_VALUE = ("-C", "--identity")
 
 
@@ -74,7 +47,7 @@ def options(
 
 def build_app(arguments: list[str]) -> typer.Typer:
     """With a known command among the arguments, only its module is loaded."""
-    app = typer.Typer(rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
+    app = typer.Typer(cls=InSections, rich_markup_mode=None, pretty_exceptions_enable=False, no_args_is_help=True)
     app.callback()(options)
     words = [word for before, word in zip(["", *arguments], arguments, strict=False) if before not in _TAKES_A_VALUE]
     asked = next((word for word in words if word == "--help" or not word.startswith("-")), None)

@@ -38,7 +38,7 @@ def offer_dry_run(app: typer.Typer) -> None:
 def _with_dry_run(function: Callable[..., None]) -> Callable[..., None]:
     @wraps(function)
     def command(context: typer.Context, dry_run: bool, **arguments: Any) -> None:
-        from ams.registry.batch import DryRunEnded
+        from ams.registry.storing.batch import DryRunEnded
 
         context.obj = replace(chosen(context), dry_run=dry_run)
         try:

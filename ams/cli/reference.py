@@ -15,11 +15,11 @@ from ams.cli.sections import SECTIONS
 from ams.execution import task
 from ams.records.predictions import Predictions
 from ams.records.protocol import Protocol
-from ams.registry.settings import Settings
+from ams.registry.storing.settings import Settings
 
 MARKER = "<!-- `make reference` writes the rest of this page from the code. -->\n"
 _FILES = {"A protocol": Protocol, "Predictions": Predictions, "ams.toml": Settings, "task.toml": task.Settings}
-_WORDS = {types.BoolType: "true or false", types.StrType: "text", types.DateType: "a date"}
+_WORDS: dict[type, str] = {types.BoolType: "true or false", types.StrType: "text", types.DateType: "a date"}
 
 
 def commands() -> Iterator[str]:
@@ -42,17 +42,11 @@ def _command(name: str, command: Any) -> Iterator[str]:
 
 
 def _parameters(command: Any) -> Iterator[str]:
-    rows = []
-    for each in command.params:
-        if getattr(each, "hidden", False) or each.name.endswith("completion"):
-            continue
-        flags = ", ".join([*each.opts, *each.secondary_opts]) if each.param_type_name == "option" else ""
-        choices = "/".join(getattr(each.type, "choices", ()))
-        value = "" if getattr(each, "is_flag", False) else each.metavar or choices or each.name.upper()
-        default = f" By default, `{each.default}`." if value and each.default not in (None, "", (), []) else ""
-        said = f"{'Required. ' * bool(flags and each.required)}{each.help or ''}{default}"
-        rows.append(f"| `{f'{flags} {value}'.strip()}` | {said.strip()} |")
-    yield from ["| Argument or option | Meaning |", "|---|---|", *rows] if rows else ()
+    context = typer.Context(command)
+    for usage, meaning in filter(None, (each.get_help_record(context) for each in command.params)):
+        if "completion" not in usage:  # Their help depends on the shell at hand.
+            said = " ".join(meaning.split()).replace("[", "(").replace("]", ")")
+            yield f"- `{usage}` {said}".strip()
 
 
 def settings() -> Iterator[str]:
@@ -95,7 +89,10 @@ def _takes(kind: Any) -> str:
 def pages(docs: Path) -> dict[Path, str]:
     """Each page, with its own opening kept."""
     made = {docs / "commands.md": commands(), docs / "settings.md": settings()}
-    return {page: page.read_text("utf-8").partition(MARKER)[0] + MARKER + "\n".join(lines) + "\n" for page, lines in made.items()}
+    return {
+        page: page.read_text("utf-8").partition(MARKER)[0] + MARKER + "\n".join(lines) + "\n"
+        for page, lines in made.items()
+    }
 
 
 if __name__ == "__main__":

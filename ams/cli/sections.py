@@ -7,7 +7,7 @@ from typing import Any
 from typer.core import TyperGroup
 
 # Section -> the module under ams.cli -> its commands.
-SECTIONS = {
+SECTIONS: dict[str, dict[str, tuple[str, ...]]] = {
     "Get started": {"starting.demo": ("demo",), "starting.init": ("init", "close"), "starting.doctor": ("doctor",)},
     "Test a grader or a reward function": {
         "graders.audit": ("audit",),
@@ -48,7 +48,9 @@ COMMANDS = {module: commands for modules in SECTIONS.values() for module, comman
 
 def summary(command: Any) -> str:
     """The first sentence of its help, whole."""
-    return re.split(r"(?<=\.) (?=[A-Z`])", " ".join(inspect.cleandoc(command.help or "").partition("\n\n")[0].split()))[0]
+    return re.split(r"(?<=\.) (?=[A-Z`])", " ".join(inspect.cleandoc(command.help or "").partition("\n\n")[0].split()))[
+        0
+    ]
 
 
 class Summarised(TyperGroup):

@@ -88,8 +88,10 @@ def pin(
     remedy = "Check the names, the versions and the network. List a package that has no wheel under `from_source`."
 
     def resolve(group: Sequence[str], *more: str) -> list[str]:
-        resolved = group and _uv(["pip", "compile", "-", *options, *more], "\n".join(group), ", ".join(group), remedy)
-        return [line for line in re.sub(r" \\\n +", " ", resolved or "").splitlines() if line[:1].isalnum()]
+        if not group:
+            return []
+        resolved = _uv(["pip", "compile", "-", *options, *more], "\n".join(group), ", ".join(group), remedy)
+        return [line for line in re.sub(r" \\\n +", " ", resolved).splitlines() if line[:1].isalnum()]
 
     fixed = resolve(alone, "--no-deps")
     names = {line.partition("==")[0] for line in fixed}

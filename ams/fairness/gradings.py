@@ -6,8 +6,8 @@ from collections import Counter
 
 from ams.errors import BadInputError
 from ams.fairness.numbers import Check
-from ams.formats.columns import Columns
-from ams.formats.tables import read_table
+from ams.formats.tabular.columns import Columns
+from ams.formats.tabular.tables import read_table
 
 _YES = ("yes", "y", "true", "1", "1.0", "pass", "passed", "accepted", "ok")
 _NO = ("no", "n", "false", "0", "0.0", "fail", "failed", "refused", "rejected")

@@ -11,9 +11,9 @@ from ams.errors import BadInputError
 from ams.fairness.exhibits import rounded
 from ams.fairness.parts import control, five_roms, held_out, sweep
 from ams.records.predictions import Exhibit, Observation, Predictions, Verdict
-from ams.registry.home import file_hash
-from ams.registry.predictions import record_observations, register_predictions, start_observing
-from ams.registry.registry import Registry
+from ams.registry.recording.predictions import record_observations, register_predictions, start_observing
+from ams.registry.recording.registry import Registry
+from ams.registry.storing.home import file_hash
 from ams.scoring.predictions import judge
 
 PARTS = {"five-roms": five_roms, "boundary": sweep, "held-out": held_out, "control": control}

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 
 import polars as pl
 
-from ams.formats.checks import Fault, as_words
-from ams.formats.columns import Columns
+from ams.formats.tabular.checks import Fault, as_words
+from ams.formats.tabular.columns import Columns
 from ams.scoring.findings import SCHEMA, STATUS, shown
 
 VERDICTS = {"flagged": "flagged", "clean": "clean", "abstain": "abstained", "abstained": "abstained"}

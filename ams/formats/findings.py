@@ -6,8 +6,8 @@ import polars as pl
 
 from ams.formats.finding_rows import FINDING_COLUMNS, convert, faults, in_schema
 from ams.formats.outputs import read_outputs
-from ams.formats.sarif import is_sarif, read_sarif
-from ams.formats.tables import is_workbook, read_table, read_text_table
+from ams.formats.sarif.log import is_sarif, read_sarif
+from ams.formats.tabular.tables import is_workbook, read_table, read_text_table
 from ams.formats.text import as_utf8
 from ams.scoring.findings import Findings, refuse_contradictions
 from ams.scoring.methods import LATEST, Method

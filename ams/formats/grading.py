@@ -5,8 +5,8 @@ vault,yes,yes,PASS,PARTIAL,PASS,PASS,vault.pdf
 """
 
 from ams.errors import BadInputError
-from ams.formats.columns import Columns
-from ams.formats.tables import read_table, write_sheet
+from ams.formats.tabular.columns import Columns
+from ams.formats.tabular.tables import read_table, write_sheet
 from ams.records.protocol import Graded
 from ams.scoring.graded import Review
 from ams.scoring.methods import LATEST, Method

@@ -12,10 +12,10 @@ from pathlib import Path
 import polars as pl
 
 from ams.errors import BadInputError
-from ams.formats.checks import Fault, as_words
-from ams.formats.columns import Columns
 from ams.formats.disk import read_file
-from ams.formats.tables import read_table, write_csv
+from ams.formats.tabular.checks import Fault, as_words
+from ams.formats.tabular.columns import Columns
+from ams.formats.tabular.tables import read_table, write_csv
 from ams.records.scores import KINDS, MODES
 from ams.scoring.classes import folded
 from ams.scoring.findings import may_repeat, shown

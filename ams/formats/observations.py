@@ -5,9 +5,9 @@ from decimal import Decimal
 from pathlib import Path
 
 from ams.errors import BadInputError
-from ams.formats.columns import Columns
 from ams.formats.disk import read_file
-from ams.formats.tables import read_table
+from ams.formats.tabular.columns import Columns
+from ams.formats.tabular.tables import read_table
 from ams.records.predictions import Observation, Predictions, decimal_text
 
 # 1,234 could be a thousand or one, so it is refused. 0,234 and 1,23 could not.

@@ -6,12 +6,12 @@ from typing import Any
 import polars as pl
 
 from ams.errors import BadInputError
-from ams.formats.columns import Columns
-from ams.formats.delimited import find_header, records, too_wide
 from ams.formats.finding_rows import FINDING_COLUMNS, convert, faults, in_schema
-from ams.formats.json_rows import JsonRows, looks_like_json, rows_frame
-from ams.formats.sarif import is_sarif, read_sarif
-from ams.formats.tables import tidy
+from ams.formats.sarif.log import is_sarif, read_sarif
+from ams.formats.tabular.columns import Columns
+from ams.formats.tabular.delimited import find_header, records, too_wide
+from ams.formats.tabular.json_rows import JsonRows, looks_like_json, rows_frame
+from ams.formats.tabular.tables import tidy
 from ams.formats.text import check_size
 from ams.scoring.findings import SCHEMA, Findings, contradictions, ids_in
 from ams.scoring.methods import LATEST, Method

@@ -14,11 +14,11 @@ import msgspec
 import polars as pl
 
 from ams.errors import BadInputError
-from ams.formats.checks import Fault, as_words
-from ams.formats.columns import Columns
-from ams.formats.json_rows import looks_like_json, rows_frame
 from ams.formats.keys import key_from_table
-from ams.formats.tables import is_workbook, read_table
+from ams.formats.tabular.checks import Fault, as_words
+from ams.formats.tabular.columns import Columns
+from ams.formats.tabular.json_rows import looks_like_json, rows_frame
+from ams.formats.tabular.tables import is_workbook, read_table
 from ams.formats.text import as_utf8, json_faults
 from ams.records.matching import Matching
 from ams.records.scores import KINDS, OWASP, SMARTBUGS

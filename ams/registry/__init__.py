@@ -1,1 +1,1 @@
-"""A registry on disk: lock, append, commit, verify."""
+"""A registry, in three rooms: storing, verifying and recording."""

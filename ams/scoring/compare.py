@@ -11,12 +11,12 @@ from ams.errors import BadInputError
 from ams.records.matching import Matching
 from ams.records.scores import Score
 from ams.scoring.findings import Findings
-from ams.scoring.intervals import Interval, paired
 from ams.scoring.key import COLUMNS, IS_HOLE, Key
 from ams.scoring.match import Judged, built_by, judge
 from ams.scoring.rates import GROUP, GROUPS
 from ams.scoring.report import interval_json, score_json
 from ams.scoring.score import score_judged
+from ams.scoring.statistics.intervals import Interval, paired
 
 
 @dataclass(frozen=True)

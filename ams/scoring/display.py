@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ams.records.scores import Rate
-from ams.scoring.intervals import Interval, wilson
+from ams.scoring.statistics.intervals import Interval, wilson
 
 NOT_MEASURED = "not measured"
 

@@ -5,7 +5,7 @@ from typing import Any
 import msgspec
 
 from ams.records.scores import FalseAlarms, Rate, Recall, Score
-from ams.scoring.intervals import Interval, anytime, clustered, decision_interval, wilson
+from ams.scoring.statistics.intervals import Interval, anytime, clustered, decision_interval, wilson
 
 
 def rate_json(rate: Rate, *, sequential: bool = False) -> dict[str, Any]:

@@ -4,7 +4,7 @@ Every page is a folder's index and is linked by its file name, so links hold fro
 and whatever `use_directory_urls` says.
 """
 
-from ams.registry.source import file_path
+from ams.registry.storing.source import file_path
 
 GENERATED = "generated"
 LEDGER_ROWS, COMMENTS_PER_PAGE = 500, 200

@@ -12,14 +12,14 @@ from filelock import FileLock
 
 from ams.errors import BadInputError
 from ams.formats.disk import files_under
-from ams.registry import home, ignoring
-from ams.registry.batch import now
-from ams.registry.gate import Gate
-from ams.registry.ledger import WholeLedger
-from ams.registry.settings import read_settings
-from ams.registry.signed import require_current
-from ams.registry.source import CHECKPOINT, ENTRIES_PER_FILE, entries_paths, file_path
-from ams.registry.verify import Verified, verify
+from ams.registry.storing import home, ignoring
+from ams.registry.storing.batch import now
+from ams.registry.storing.gate import Gate
+from ams.registry.storing.ledger import WholeLedger
+from ams.registry.storing.settings import read_settings
+from ams.registry.storing.signed import require_current
+from ams.registry.storing.source import CHECKPOINT, ENTRIES_PER_FILE, entries_paths, file_path
+from ams.registry.verifying.verify import Verified, verify
 from ams.site.addresses import GENERATED
 from ams.site.pages import THEME, site_files
 from ams.site.view import File, SiteView

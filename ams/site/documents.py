@@ -12,7 +12,7 @@ from markupsafe import Markup
 from ams.errors import BadInputError
 from ams.formats.front_matter import is_markdown, split_front_matter
 from ams.formats.text import as_utf8
-from ams.registry.documents import Document
+from ams.registry.verifying.documents import Document
 from ams.site import addresses
 from ams.site.prose import Target, difference, render_markdown
 from ams.site.view import File

@@ -6,8 +6,8 @@ from importlib.resources import files
 from uuid import UUID
 
 from ams.records.describe import describe
-from ams.registry.source import ENTRIES_PER_FILE
-from ams.registry.statements import readable_json
+from ams.registry.storing.source import ENTRIES_PER_FILE
+from ams.registry.storing.statements import readable_json
 from ams.scoring.holes import MEANINGS
 from ams.site import addresses
 from ams.site.findings.fairness import fairness_page, fairness_parts

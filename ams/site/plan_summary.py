@@ -5,9 +5,9 @@ from functools import cached_property
 
 from ams.records import kinds as k
 from ams.records.kinds.registrations import Cover
-from ams.registry.documents import Document, document_of, overdue
-from ams.registry.proof_archives import first_pair
-from ams.registry.reports import StudyReport
+from ams.registry.verifying.documents import Document, document_of, overdue
+from ams.registry.verifying.proof_archives import first_pair
+from ams.registry.verifying.reports import StudyReport
 
 AUTHORS_IN_A_LIST = 3
 

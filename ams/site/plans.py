@@ -9,11 +9,11 @@ from typing import NamedTuple
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.kinds.registrations import Author
-from ams.registry.claims import NOT_SHOWN
-from ams.registry.comments import same_name
-from ams.registry.discussion import Cosignature
-from ams.registry.documents import Document, document_of
-from ams.registry.proof_archives import first_pair, proof_archive
+from ams.registry.recording.comments import same_name
+from ams.registry.verifying.claims import NOT_SHOWN
+from ams.registry.verifying.discussion import Cosignature
+from ams.registry.verifying.documents import Document, document_of
+from ams.registry.verifying.proof_archives import first_pair, proof_archive
 from ams.site import addresses
 from ams.site.citation import Citation
 from ams.site.documents import Change, DocumentView

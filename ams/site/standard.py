@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from markupsafe import Markup
 
-from ams.registry.comments import TOPICS
-from ams.registry.discussion import Thread
-from ams.registry.standard import Edition, restatement, restatement_hash
+from ams.registry.recording.comments import TOPICS
+from ams.registry.recording.standard import Edition, restatement, restatement_hash
+from ams.registry.verifying.discussion import Thread
 from ams.site import addresses
 from ams.site.prose import difference, render_markdown
 from ams.site.view import File, SiteView

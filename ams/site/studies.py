@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from ams.records import kinds as k
-from ams.registry.reports import StudyReport
+from ams.registry.verifying.reports import StudyReport
 from ams.site.findings.predictions import Predicted, predictions_of
 from ams.site.plan_summary import PlanSummary
 from ams.site.view import SiteView

@@ -6,10 +6,10 @@ from ams.records import kinds as k
 from ams.records.attempts import PAUSES
 from ams.records.entry import Entry
 from ams.records.state import Study
-from ams.registry.claims import moment, vouches_after
-from ams.registry.corrections import Case
-from ams.scoring.blindness import HOW
+from ams.registry.recording.corrections import Case
+from ams.registry.verifying.claims import moment, vouches_after
 from ams.scoring.display import counted
+from ams.scoring.standings.blindness import HOW
 from ams.site.view import SiteView
 
 

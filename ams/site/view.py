@@ -15,12 +15,12 @@ from markupsafe import Markup
 from ams.errors import BadInputError
 from ams.records import kinds as k
 from ams.records.entry import Entry
-from ams.registry.claims import moment
-from ams.registry.corrections import Case, cases
-from ams.registry.discussion import Discussion, Thread
-from ams.registry.settings import Settings
-from ams.registry.standard import editions
-from ams.registry.verify import Verified
+from ams.registry.recording.corrections import Case, cases
+from ams.registry.recording.standard import editions
+from ams.registry.storing.settings import Settings
+from ams.registry.verifying.claims import moment
+from ams.registry.verifying.discussion import Discussion, Thread
+from ams.registry.verifying.verify import Verified
 from ams.scoring import display
 from ams.site import addresses
 from ams.site.environment import render, with_code

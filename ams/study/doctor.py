@@ -13,17 +13,17 @@ from ams.errors import AmsError, UnavailableError
 from ams.execution import sandbox
 from ams.records import kinds as k
 from ams.records.state import State
-from ams.registry import home, memory, spares, vcs
-from ams.registry.carrying import carry_over
-from ams.registry.histories import Histories, first_readable, head_of, readable
-from ams.registry.identities import Keyring, held
-from ams.registry.journal import Journal, git_folder
-from ams.registry.mending import TO_CARRY, Mending
-from ams.registry.registry import Publisher
-from ams.registry.settings import read_settings
-from ams.registry.signed import SignedCopy
-from ams.registry.source import Folder
-from ams.registry.verify import verify
+from ams.registry.recording.carrying import carry_over
+from ams.registry.recording.histories import Histories, first_readable, head_of, readable
+from ams.registry.recording.mending import TO_CARRY, Mending
+from ams.registry.recording.registry import Publisher
+from ams.registry.storing import home, memory, spares, vcs
+from ams.registry.storing.identities import Keyring, held
+from ams.registry.storing.journal import Journal, git_folder
+from ams.registry.storing.settings import read_settings
+from ams.registry.storing.signed import SignedCopy
+from ams.registry.storing.source import Folder
+from ams.registry.verifying.verify import verify
 from ams.scoring.display import counted
 from ams.tlog.beacon import clock_error
 from ams.tlog.identity import fingerprint

@@ -16,9 +16,9 @@ from ams.formats.archive import write_tree
 from ams.formats.disk import files_under, read_file
 from ams.records import kinds as k
 from ams.records.entry import Entry
-from ams.registry import home
-from ams.registry.registry import Registry
-from ams.registry.runs import Run
+from ams.registry.recording.registry import Registry
+from ams.registry.storing import home
+from ams.registry.verifying.runs import Run
 from ams.scoring.explain import claims
 from ams.study.proofs import held_out
 from ams.study.replay import claimed_solution, unpacked

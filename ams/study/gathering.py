@@ -12,7 +12,7 @@ from ams.formats.archive import is_safe_name
 from ams.formats.disk import read_file
 from ams.formats.front_matter import MARKDOWN
 from ams.records.kinds.registrations import MAX_FILES
-from ams.registry import home
+from ams.registry.storing import home
 
 if TYPE_CHECKING:
     from git import Git

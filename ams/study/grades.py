@@ -5,15 +5,15 @@ from pathlib import Path
 from ams.errors import BadInputError
 from ams.formats.disk import create_file, read_file
 from ams.formats.grading import blank_grading_sheet, read_reviews
-from ams.formats.tables import write_sheet
+from ams.formats.tabular.tables import write_sheet
 from ams.records.entry import Entry
 from ams.records.kinds import Grade, Reviewer
 from ams.records.protocol import Graded
-from ams.registry.home import file_hash
-from ams.registry.registry import Registry
-from ams.registry.stamping import clear_to_begin, witness_result
+from ams.registry.recording.registry import Registry
+from ams.registry.recording.stamping import clear_to_begin, witness_result
+from ams.registry.storing.home import file_hash
 from ams.scoring.graded import METHOD, Review
-from ams.study.attempt import is_within
+from ams.study.running.attempt import is_within
 
 
 def graded_plan(registry: Registry, study: str) -> Graded:

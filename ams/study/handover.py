@@ -6,7 +6,7 @@ from ams.errors import BadInputError
 from ams.formats.archive import Archive, write_archive
 from ams.formats.disk import creating
 from ams.records.state import State
-from ams.registry import home
+from ams.registry.storing import home
 
 
 def hand_over(state: State, name: str, target: Path) -> int:

@@ -10,14 +10,14 @@ from ams.formats.disk import MAX_FILE_BYTES, creating, read_file, refuse_to_over
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.state import Study
-from ams.registry import home
-from ams.registry.excerpt import REMEDY, Carried, Excerpt, read_excerpt
-from ams.registry.home import file_hash
-from ams.registry.kits import EXCERPT, kit_bytes, member_names, recorded_kit
-from ams.registry.ledger import blaming
-from ams.registry.proof_files import study_positions
-from ams.registry.registry import Publisher
-from ams.registry.verify import Checked, Verified, check_publisher
+from ams.registry.recording.registry import Publisher
+from ams.registry.storing import home
+from ams.registry.storing.home import file_hash
+from ams.registry.storing.ledger import blaming
+from ams.registry.verifying.excerpt import REMEDY, Carried, Excerpt, read_excerpt
+from ams.registry.verifying.kits import EXCERPT, kit_bytes, member_names, recorded_kit
+from ams.registry.verifying.proof_files import study_positions
+from ams.registry.verifying.verify import Checked, Verified, check_publisher
 from ams.tlog.trust import Trust
 
 CAUTION = "A kit cannot show who its signer is, nor that no run or correction was left out. The ledger can."

@@ -12,10 +12,10 @@ from ams.formats.disk import files_under, read_file
 from ams.formats.text import as_utf8
 from ams.records.kinds import Register
 from ams.records.protocol import Auditor, Protocol
-from ams.registry import home
-from ams.registry.frozen import SOURCE_HASH, FrozenKey, item_member, open_key
-from ams.registry.gate import Gate
-from ams.registry.registry import Registry
+from ams.registry.recording.registry import Registry
+from ams.registry.storing import home
+from ams.registry.storing.frozen import SOURCE_HASH, FrozenKey, item_member, open_key
+from ams.registry.storing.gate import Gate
 
 MAX_AUDITOR_FILES = 10_000
 MAX_PUBLISHED_BYTES = 50 << 20

@@ -16,9 +16,9 @@ from ams.records import kinds as k
 from ams.records.attempts import PACKET, Attempt
 from ams.records.base import Record
 from ams.records.scores import HOLE_KINDS, MODES
-from ams.registry.frozen import FrozenKey, check_member
-from ams.registry.ledger import Ledger
-from ams.registry.runs import Run
+from ams.registry.storing.frozen import FrozenKey, check_member
+from ams.registry.storing.ledger import Ledger
+from ams.registry.verifying.runs import Run
 from ams.scoring.explain import Claim, claims, outcomes
 from ams.scoring.holes import PAYS_WRONG, REFUSES_RIGHT
 from ams.study.proofs import FLAKY_RERUNS, replay_solution

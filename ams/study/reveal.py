@@ -6,10 +6,10 @@ from ams.errors import BadInputError
 from ams.formats.archive import SALT
 from ams.records import kinds as k
 from ams.records.state import State
-from ams.registry import home
-from ams.registry.gate import Gate, size_of
-from ams.registry.registry import Registry
-from ams.registry.verify import check_batch
+from ams.registry.recording.registry import Registry
+from ams.registry.storing import home
+from ams.registry.storing.gate import Gate, size_of
+from ams.registry.verifying.verify import check_batch
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from pathlib import Path
 
 from ams.errors import BadInputError
 from ams.formats.disk import write_file
-from ams.registry.proof_archives import first_pair, proof_archive
-from ams.registry.registry import Registry
-from ams.registry.verify import Verified
+from ams.registry.recording.registry import Registry
+from ams.registry.verifying.proof_archives import first_pair, proof_archive
+from ams.registry.verifying.verify import Verified
 
 
 def write_for_reviewer(registry: Registry, verified: Verified, name: str, path: Path) -> None:

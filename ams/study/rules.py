@@ -23,11 +23,11 @@ from ams.records.kinds import Register, Result, RuledBody
 from ams.records.kinds.registrations import Author, Cover
 from ams.records.predictions import Predictions
 from ams.records.protocol import Protocol
-from ams.registry import home
-from ams.registry.batch import now
-from ams.registry.documents import COVER, FOLDER, Document, document_of
-from ams.registry.registry import Registry
-from ams.registry.stamping import clear_to_begin, future_round, stamp_rule, witness_result
+from ams.registry.recording.registry import Registry
+from ams.registry.recording.stamping import clear_to_begin, future_round, stamp_rule, witness_result
+from ams.registry.storing import home
+from ams.registry.storing.batch import now
+from ams.registry.verifying.documents import COVER, FOLDER, Document, document_of
 from ams.study.gathering import Gathered, gather, resolve_commit
 from ams.study.plan_templates import require_filled
 from ams.study.protocols import PROTOCOL_REMEDY, draft_protocol

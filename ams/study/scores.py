@@ -11,15 +11,15 @@ from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.scores import Score
 from ams.records.state import Study
-from ams.registry.batch import Batch, now
-from ams.registry.home import file_hash
-from ams.registry.ledger import Ledger
-from ams.registry.registry import Registry
-from ams.registry.runs import Run
-from ams.registry.stamping import witness_result
-from ams.scoring.conformance import independence_flaw
+from ams.registry.recording.registry import Registry
+from ams.registry.recording.stamping import witness_result
+from ams.registry.storing.batch import Batch, now
+from ams.registry.storing.home import file_hash
+from ams.registry.storing.ledger import Ledger
+from ams.registry.verifying.runs import Run
 from ams.scoring.display import k_of_n
 from ams.scoring.methods import LATEST
+from ams.scoring.standings.conformance import independence_flaw
 from ams.tlog.identity import fingerprint
 
 _SCRIPT_PACKAGES = ("records", "scoring", "formats")
@@ -34,7 +34,7 @@ def scoring_script() -> bytes:
 
     root = Path(ams.__file__).parent
     files = [file for package in _SCRIPT_PACKAGES for file in sorted((root / package).rglob("*.py"))]
-    files += [root / "registry" / "runs.py", root / "registry" / "frozen.py"]
+    files += [root / "registry/verifying/runs.py", root / "registry/storing/frozen.py"]
     versions = [f"ams=={ams.__version__}", *(f"{name}=={version(name)}" for name in _SCRIPT_LIBRARIES)]
     listing = "\n".join([f"# Python {platform.python_version()}, method {LATEST.name}", *versions, ""]).encode()
     return archive_bytes([("versions.txt", listing), *((f.relative_to(root.parent).as_posix(), f) for f in files)])

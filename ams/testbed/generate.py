@@ -13,7 +13,7 @@ from random import Random
 
 from ams.errors import BadInputError, CheckFailedError
 from ams.execution import sandbox
-from ams.study.leaks import Leak, LeakItem, find_leaks, too_small
+from ams.study.freezing.leaks import Leak, LeakItem, find_leaks, too_small
 from ams.study.proofs import confirm_control, prove_hole, replay_solution
 from ams.testbed import real_holes
 from ams.testbed.plan import Entry, planned

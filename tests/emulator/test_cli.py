@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from ams.cli.chip8 import MAX_PRESSES, MAX_SHOWN_FRAMES
+from ams.cli.graders.chip8 import MAX_PRESSES, MAX_SHOWN_FRAMES
 from ams_chip8 import roms, run
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from ams.study.leaks import LeakItem, find_leaks, too_small
+from ams.study.freezing.leaks import LeakItem, find_leaks, too_small
 
 WORDS = ["".join(random.Random(n).choices("abcdefghijklmnop", k=6)) for n in range(400)]
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ams.cli.fairness import MAX_RUNS
+from ams.cli.graders.fairness import MAX_RUNS
 from ams.errors import BadInputError
 from ams.fairness.gradings import printed_assertions, read_gradings
 from ams.fairness.numbers import fairness_numbers

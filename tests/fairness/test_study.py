@@ -5,8 +5,8 @@ from ams.fairness.parts import control, five_roms, held_out, sweep
 from ams.fairness.study import PARTS, document, run_study
 from ams.formats.toml import parse_toml
 from ams.records.predictions import Predictions
-from ams.registry.create import create_registry
-from ams.registry.registry import Publisher
+from ams.registry.recording.create import create_registry
+from ams.registry.recording.registry import Publisher
 
 
 def falsified(results):

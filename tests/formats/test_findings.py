@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from ams.errors import BadInputError
 from ams.formats.findings import read_findings, read_outputs
 from ams.formats.keys import read_key
-from ams.formats.tables import write_sheet
+from ams.formats.tabular.tables import write_sheet
 from tests.scoring.making import KEY, headline, log, log_bytes, result, scored, sheet
 
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from ams.cli.key_import import import_key
+from ams.cli.measuring.key_import import import_key
 from ams.errors import BadInputError
 from ams.formats.keys import read_key_file
 from ams.formats.label_comments import strip_labels

@@ -6,7 +6,7 @@ import pytest
 
 from ams.errors import BadInputError
 from ams.formats.findings import read_findings
-from ams.formats.sarif import MAX_BASE_DEPTH
+from ams.formats.sarif.log import MAX_BASE_DEPTH
 from ams.records.matching import Matching
 from ams.scoring.score import score
 from tests.needs import need

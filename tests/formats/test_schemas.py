@@ -2,7 +2,7 @@ import json
 
 from typer.testing import CliRunner
 
-from ams.cli.schema import app
+from ams.cli.measuring.schema import app
 from ams.formats.finding_rows import FINDING_COLUMNS
 from ams.scoring.key import COLUMNS
 

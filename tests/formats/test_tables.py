@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ams.errors import BadInputError
-from ams.formats.columns import MAX_COLUMNS, MAX_TITLE_ROWS, Columns
 from ams.formats.disk import MAX_FILE_BYTES
-from ams.formats.tables import MAX_ROWS, read_table, write_sheet
-from ams.formats.workbook import EXCEL_CELL_CHARACTERS, MAX_SHEET_CELLS
+from ams.formats.tabular.columns import MAX_COLUMNS, MAX_TITLE_ROWS, Columns
+from ams.formats.tabular.tables import MAX_ROWS, read_table, write_sheet
+from ams.formats.tabular.workbook import EXCEL_CELL_CHARACTERS, MAX_SHEET_CELLS
 
 CLEAN = "item,verdict,end_line\ncafé,flagged,12\nb,clean,\n"
 ROWS = [("café", "flagged", "12"), ("b", "clean", None)]

@@ -9,8 +9,8 @@ from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
-from ams.registry import home
-from ams.registry.verify import verify
+from ams.registry.storing import home
+from ams.registry.verifying.verify import verify
 from ams.study.rules import register
 from tests.lab import write
 

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 from ams.errors import BadInputError
 from ams.records import kinds as k
 from ams.records.scores import Rate
-from ams.registry.identities import Keyring
+from ams.registry.storing.identities import Keyring
 from ams.tlog.identity import COSIGNATURES
 
 NEW = "1" * 64
@@ -64,7 +64,7 @@ def cases(lab):
 
 
 def test_each_rule(lab, private_home):
-    from ams.registry.batch import now
+    from ams.registry.storing.batch import now
 
     lab.freeze(), lab.register(), lab.run(), lab.score(), lab.register("other")
     lab.record(k.Abandon("other", "why"))

@@ -14,9 +14,9 @@ import pytest
 
 from ams.errors import BadInputError, UnavailableError
 from ams.records import kinds as k
-from ams.registry import journal
-from ams.registry.create import create_registry
-from ams.registry.registry import Publisher
+from ams.registry.recording.create import create_registry
+from ams.registry.recording.registry import Publisher
+from ams.registry.storing import journal
 from tests.lab import Lab, write
 from tests.ledger.accidents import document, git
 from tests.needs import need_sandbox
@@ -26,7 +26,7 @@ KILLS = int(os.environ.get("AMS_TEST_KILLS", "20"))
 WRITER = """
 import os, sys
 from pathlib import Path
-from ams.registry.registry import Publisher
+from ams.registry.recording.registry import Publisher
 from ams.study.rules import register
 import git
 
@@ -120,9 +120,9 @@ FILL = """
 import os, sys
 from pathlib import Path
 from ams.errors import AmsError
-from ams.registry.create import create_registry
-from ams.registry.registry import Publisher
-from ams.registry.verify import verify
+from ams.registry.recording.create import create_registry
+from ams.registry.recording.registry import Publisher
+from ams.registry.verifying.verify import verify
 from ams.study.rules import register
 
 disk, scratch = map(Path, sys.argv[1:])
@@ -155,7 +155,7 @@ def test_a_disk_that_fills_at_every_stage(tmp_path):
 
 
 def test_entries_roll_over_into_a_second_file(lab):
-    from ams.registry.identities import Keyring
+    from ams.registry.storing.identities import Keyring
 
     other = str(Keyring().add("other").public)
     for count in 254, 1, 3:

@@ -10,8 +10,8 @@ import pytest
 
 from ams.errors import CheckFailedError, UnavailableError
 from ams.records import kinds as k
-from ams.registry.identities import Keyring
-from ams.registry.verify import verify
+from ams.registry.storing.identities import Keyring
+from ams.registry.verifying.verify import verify
 from ams.tlog import web
 from tests.lab import write
 from tests.ledger.accidents import document

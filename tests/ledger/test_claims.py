@@ -10,13 +10,13 @@ import tomli_w
 
 from ams.errors import BadInputError, CheckFailedError, UnavailableError
 from ams.records import kinds as k
-from ams.registry.accept import accept_into
-from ams.registry.claims import find_pair, judge_claims
-from ams.registry.identities import Keyring
-from ams.registry.reports import StudyReport
-from ams.registry.stamping import stamp
-from ams.registry.verify import hold_to_memory
-from ams.registry.witnessing import witness_statement
+from ams.registry.recording.accept import accept_into
+from ams.registry.recording.stamping import stamp
+from ams.registry.storing.identities import Keyring
+from ams.registry.verifying.claims import find_pair, judge_claims
+from ams.registry.verifying.reports import StudyReport
+from ams.registry.verifying.verify import hold_to_memory
+from ams.registry.verifying.witnessing import witness_statement
 from ams.study import reveal, rules
 from ams.tlog.trust import Trust
 from tests.lab import write
@@ -105,7 +105,7 @@ def test_an_early_beacon_round(online, monkeypatch):
 
 
 def test_the_draw_depends_on_the_round(online):
-    from ams.registry.runs import Draw
+    from ams.registry.verifying.runs import Draw
 
     online.freeze()
     rule = online.register(sample={"size": 3})

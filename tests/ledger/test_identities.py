@@ -6,12 +6,12 @@ from cryptography.hazmat.primitives.asymmetric import ec, ed25519
 
 from ams.errors import BadInputError, CheckFailedError
 from ams.records import kinds as k
-from ams.registry.accept import accept_into, try_accepting
-from ams.registry.identities import Keyring
-from ams.registry.registry import Outsider
-from ams.registry.rotation import rotate
-from ams.registry.verify import hold_to_memory
-from ams.study.keys import freeze
+from ams.registry.recording.accept import accept_into, try_accepting
+from ams.registry.recording.registry import Outsider
+from ams.registry.recording.rotation import rotate
+from ams.registry.storing.identities import Keyring
+from ams.registry.verifying.verify import hold_to_memory
+from ams.study.freezing.keys import freeze
 from tests.lab import write
 
 

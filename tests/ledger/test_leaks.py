@@ -12,14 +12,15 @@ import xlsxwriter
 from ams.errors import BadInputError
 from ams.formats.archive import archive_bytes
 from ams.records import kinds as k
-from ams.registry import home
-from ams.registry.registry import Outsider
+from ams.registry.recording.registry import Outsider
+from ams.registry.storing import home
 from ams.site.build import build_site
 from ams.site.scaffold import scaffold
-from ams.study import keys, rules
+from ams.study import rules
+from ams.study.freezing import keys
 from ams.study.grades import grade_reports
 from ams.study.handover import hand_over
-from ams.study.packet import pack
+from ams.study.running.packet import pack
 from tests.lab import ORIGIN, python_auditor, write
 from tests.ledger.accidents import git, killed_after
 from tests.site.publishing import command
@@ -240,7 +241,7 @@ def test_a_file_that_github_would_refuse_is_not_recorded(lab):
 
 
 def test_the_limits_of_github_hold_for_what_is_sealed_and_for_the_whole_site(lab, monkeypatch):
-    from ams.registry import gate
+    from ams.registry.storing import gate
 
     monkeypatch.setattr(gate, "GITHUB_LEDGER_BYTES", 3 << 20)
     lab.do(rules.register, write(lab.folder / "first.bin", b"a" * (2 << 20)))

@@ -11,9 +11,9 @@ import pytest
 
 from ams.errors import AmsError, BadInputError, UnavailableError
 from ams.records import kinds as k
-from ams.registry import home, memory
-from ams.registry.comments import sign_comment
-from ams.registry.create import create_registry
+from ams.registry.recording.comments import sign_comment
+from ams.registry.recording.create import create_registry
+from ams.registry.storing import home, memory
 from ams.site.build import build_site
 from ams.site.scaffold import scaffold
 from tests.lab import ORIGIN, write

@@ -17,14 +17,15 @@ from pathlib import Path
 import pytest
 
 from ams.errors import AmsError
-from ams.registry import vcs
-from ams.registry.histories import head_of
-from ams.registry.reading import read_ledger
-from ams.registry.registry import Publisher
-from ams.registry.source import Folder
+from ams.registry.recording.histories import head_of
+from ams.registry.recording.registry import Publisher
+from ams.registry.storing import vcs
+from ams.registry.storing.reading import read_ledger
+from ams.registry.storing.source import Folder
 from ams.site.build import build_site
 from ams.site.scaffold import scaffold
-from ams.study import keys, reveal, rules
+from ams.study import reveal, rules
+from ams.study.freezing import keys
 from tests.lab import Lab, write
 from tests.ledger.accidents import doctor, fresh_clone, git, killed_after
 

@@ -10,11 +10,11 @@ from msgspec.structs import replace
 from ams.errors import CheckFailedError
 from ams.records import kinds as k
 from ams.records.entry import FORMAT, MAX_ENTRY_BYTES, read_entry
-from ams.registry.home import file_hash
-from ams.registry.identities import Keyring
-from ams.registry.reading import MAX_ENTRIES
-from ams.registry.source import file_path
-from ams.registry.verify import hold_to_memory, verify
+from ams.registry.storing.home import file_hash
+from ams.registry.storing.identities import Keyring
+from ams.registry.storing.reading import MAX_ENTRIES
+from ams.registry.storing.source import file_path
+from ams.registry.verifying.verify import hold_to_memory, verify
 from ams.tlog.checkpoint import Checkpoint
 from ams.tlog.encoding import FormatError
 from ams.tlog.note import sign_note
@@ -212,7 +212,7 @@ def test_a_second_history_fails_for_whoever_saw_the_first(lab, tmp_path, how):
     hold_to_memory(second := lab.verify())
     assert (first.seen_before, second.seen_before.size) == (None, 2)
     if how == "re-keyed":
-        from ams.registry.create import create_registry
+        from ams.registry.recording.create import create_registry
 
         shutil.rmtree(lab.root)
         Keyring().add("other")

@@ -11,12 +11,12 @@ from cryptography.hazmat.primitives.asymmetric import ec
 
 from ams.errors import BadInputError, CheckFailedError, UnavailableError
 from ams.records import kinds as k
-from ams.registry import comments
-from ams.registry.comments import read_prose, record_match, sign_comment
-from ams.registry.discussion import Discussion
-from ams.registry.identities import Keyring
-from ams.registry.registry import Publisher
-from ams.registry.standard import restatement, restatement_hash
+from ams.registry.recording import comments
+from ams.registry.recording.comments import read_prose, record_match, sign_comment
+from ams.registry.recording.registry import Publisher
+from ams.registry.recording.standard import restatement, restatement_hash
+from ams.registry.storing.identities import Keyring
+from ams.registry.verifying.discussion import Discussion
 from ams.site.build import build_site
 from ams.site.serve import preview_server
 from tests.lab import write

@@ -1,8 +1,8 @@
 import pytest
 
 from ams.errors import BadInputError
-from ams.registry.batch import now
-from ams.registry.corrections import cases, record_correction
+from ams.registry.recording.corrections import cases, record_correction
+from ams.registry.storing.batch import now
 
 ERROR = {"subject": "A count", "reason": "It was mistyped."}
 FIX = {"old": "3", "new": "4"}

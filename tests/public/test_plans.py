@@ -15,11 +15,11 @@ from ams.formats.archive import archive_bytes
 from ams.formats.front_matter import parse_author, read_front_matter
 from ams.records import kinds as k
 from ams.records.kinds.registrations import Author
-from ams.registry import home
-from ams.registry.claims import find_pair, judge_claims
-from ams.registry.documents import document_of, overdue
-from ams.registry.predating import judge_proof
-from ams.registry.proof_archives import first_pair, proof_archive
+from ams.registry.storing import home
+from ams.registry.verifying.claims import find_pair, judge_claims
+from ams.registry.verifying.documents import document_of, overdue
+from ams.registry.verifying.predating import judge_proof
+from ams.registry.verifying.proof_archives import first_pair, proof_archive
 from ams.study import gathering, rules
 from ams.study.plan_templates import UNFILLED
 from ams.tlog.trust import Trust

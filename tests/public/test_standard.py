@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 
 from ams.errors import BadInputError
-from ams.registry import batch
-from ams.registry.comments import sign_comment
-from ams.registry.standard import editions, make_final, publish_draft
+from ams.registry.recording.comments import sign_comment
+from ams.registry.recording.standard import editions, make_final, publish_draft
+from ams.registry.storing import batch
 from ams.site.prose import difference
 from tests.lab import write
 

@@ -1,10 +1,10 @@
 import pytest
 
-from ams.cli.score_view import show_comparison
+from ams.cli.measuring.score_view import show_comparison
 from ams.errors import BadInputError
 from ams.records.matching import Matching
 from ams.scoring.compare import Side, compare, comparison_json
-from ams.scoring.intervals import paired
+from ams.scoring.statistics.intervals import paired
 from tests.scoring.making import key_of, sheet
 
 A = sheet("a,flagged,sqli", "b,flagged,xss", "c,flagged,xss", "d,clean")

@@ -10,8 +10,8 @@ from scipy.stats import t
 
 from ams.records.scores import Rate
 from ams.scoring.display import percent, rate_text
-from ams.scoring.intervals import anytime, clustered, decision_interval, paired, student_t, wilson
-from ams.scoring.plan import size
+from ams.scoring.statistics.intervals import anytime, clustered, decision_interval, paired, student_t, wilson
+from ams.scoring.statistics.plan import size
 
 
 def reference(shared, name):

@@ -1,8 +1,8 @@
 import pytest
 
 from ams.errors import BadInputError
-from ams.scoring.intervals import anytime, wilson
-from ams.scoring.plan import MAX_ERRORS, MIN_ERROR_RATE, likely_size, size
+from ams.scoring.statistics.intervals import anytime, wilson
+from ams.scoring.statistics.plan import MAX_ERRORS, MIN_ERROR_RATE, likely_size, size
 
 
 @pytest.mark.parametrize(("target", "errors"), [(0.05, 0), (0.06, 0), (0.01, 3), (0.5, 1), (0.9, 0), (0.9, 20)])

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from ams.errors import BadInputError
 from ams.records.matching import Matching
 from ams.records.scores import Repeats, Score
-from ams.scoring.intervals import clustered, decision_interval, wilson
 from ams.scoring.score import claims, outcomes
+from ams.scoring.statistics.intervals import clustered, decision_interval, wilson
 from tests.scoring.making import headline, key_of, log, pair, result, scored, sheet
 
 

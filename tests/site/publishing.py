@@ -9,10 +9,11 @@ import tomli_w
 from ams.cli.main import build_app
 from ams.fairness.study import run_study as run_fairness_study
 from ams.records import kinds as k
-from ams.registry.identities import Keyring
-from ams.registry.registry import Publisher
-from ams.registry.witnessing import witness_statement
-from ams.study import keys, scores
+from ams.registry.recording.registry import Publisher
+from ams.registry.storing.identities import Keyring
+from ams.registry.verifying.witnessing import witness_statement
+from ams.study import scores
+from ams.study.freezing import keys
 from tests.lab import CLEAN, FLAGGED, ITEMS, PARTIES, write
 
 CLASSES = ("substring", "tolerance", "formatting")

@@ -11,10 +11,10 @@ from pathlib import Path
 import pytest
 
 from ams.records import kinds as k
-from ams.registry.comments import sign_comment
-from ams.registry.home import file_hash
-from ams.registry.registry import read_whole
-from ams.registry.source import file_path
+from ams.registry.recording.comments import sign_comment
+from ams.registry.recording.registry import read_whole
+from ams.registry.storing.home import file_hash
+from ams.registry.storing.source import file_path
 from ams.site.serve import preview_server
 from tests.needs import need
 from tests.site.publishing import SYNTAX

@@ -10,8 +10,8 @@ from urllib.request import urlopen
 import pytest
 
 from ams.errors import BadInputError, UnavailableError
-from ams.registry.comments import sign_comment
-from ams.registry.verify import verify
+from ams.registry.recording.comments import sign_comment
+from ams.registry.verifying.verify import verify
 from ams.site import build
 from ams.site.build import build_site
 from ams.site.integrity.check import check_site

@@ -8,7 +8,7 @@ import msgspec
 import pytest
 
 from ams.errors import CheckFailedError
-from ams.registry.verify import verify
+from ams.registry.verifying.verify import verify
 from ams.site.integrity.build_record import ADDRESS, BuildRecord
 from ams.site.integrity.check import check_site, compare_files, expected_files
 from ams.site.integrity.digest import claimed_digest, digest_of

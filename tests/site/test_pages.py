@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from ams.fairness.study import run_study
 from ams.records import kinds as k
-from ams.registry.comments import sign_comment
+from ams.registry.recording.comments import sign_comment
 from ams.site import addresses
 from ams.site.build import build_site
 from ams.site.documents import MAX_MAIN_BYTES

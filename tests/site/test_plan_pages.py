@@ -11,8 +11,8 @@ from markdown import Markdown
 
 from ams.records import kinds as k
 from ams.records.kinds.registrations import Author, Cover
-from ams.registry.predating import judge_proof
-from ams.registry.reports import StudyReport
+from ams.registry.verifying.predating import judge_proof
+from ams.registry.verifying.reports import StudyReport
 from ams.site import build
 from ams.site.citation import Citation
 from ams.site.documents import download_name

@@ -17,11 +17,11 @@ from hypothesis import strategies as st
 
 from ams.errors import BadInputError
 from ams.records.entry import sign_entry
-from ams.registry.comments import sign_comment, sign_cosignature
-from ams.registry.discussion import Discussion
-from ams.registry.identities import Keyring
-from ams.registry.standard import restatement_hash
-from ams.registry.statements import statement_bytes
+from ams.registry.recording.comments import sign_comment, sign_cosignature
+from ams.registry.recording.standard import restatement_hash
+from ams.registry.storing.identities import Keyring
+from ams.registry.storing.statements import statement_bytes
+from ams.registry.verifying.discussion import Discussion
 from tests.lab import ORIGIN, write
 from tests.public.test_plans import PLAN
 from tests.site.publishing import SYNTAX, command

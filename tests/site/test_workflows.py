@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 
-from ams.registry.comments import sign_comment
+from ams.registry.recording.comments import sign_comment
 from ams.site.scaffold import scaffold
 from tests.lab import write
 from tests.needs import need

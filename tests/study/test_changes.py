@@ -6,12 +6,12 @@ from msgspec.structs import replace
 from ams.errors import BadInputError, CheckFailedError
 from ams.records import kinds as k
 from ams.records.protocol import Decision
-from ams.registry.identities import Keyring
-from ams.registry.reports import StudyReport
-from ams.scoring.decision import decide
-from ams.study.keys import correct_key, freeze
-from ams.study.packet import pack
+from ams.registry.storing.identities import Keyring
+from ams.registry.verifying.reports import StudyReport
+from ams.scoring.statistics.decision import decide
+from ams.study.freezing.keys import correct_key, freeze
 from ams.study.rules import amend
+from ams.study.running.packet import pack
 from tests.lab import CLEAN, FLAGGED, ITEMS, PARTIES, write
 
 

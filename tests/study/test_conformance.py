@@ -7,14 +7,15 @@ from datetime import timedelta
 import pytest
 
 from ams.records import kinds as k
-from ams.registry import home
-from ams.registry.batch import now
-from ams.registry.identities import Keyring
-from ams.registry.reports import StudyReport
-from ams.study import keys, reveal, scores
+from ams.registry.storing import home
+from ams.registry.storing.batch import now
+from ams.registry.storing.identities import Keyring
+from ams.registry.verifying.reports import StudyReport
+from ams.study import reveal, scores
 from ams.study.fixes import measure_fixes
-from ams.study.key_check import check_key
-from ams.study.key_folder import read_key_folder
+from ams.study.freezing import keys
+from ams.study.freezing.key_check import check_key
+from ams.study.freezing.key_folder import read_key_folder
 from ams.study.kit import write_kit
 from ams.study.replay import finished_run, replay_run
 from ams.study.rules import amend
@@ -63,7 +64,7 @@ def register_probe(lab, **tables):
 
 
 def test_a_study_that_holds_all_ten(online, ams, monkeypatch):
-    from ams.study import key_check
+    from ams.study.freezing import key_check
 
     need_sandbox()
     # The leak check has tests of its own; a key that passes it takes hundreds of executions.

@@ -56,7 +56,7 @@ def test_nothing_of_the_key_or_the_output_is_public_before_the_reveal(lab):
     assert lab.score().recall.search.overall.k == 1
     assert not any(b"secret" in path.read_bytes() for path in (lab.root / "ledger").rglob("*") if path.is_file())
     assert not api.verify(lab.root).scores
-    from ams.study.keys import freeze
+    from ams.study.freezing.keys import freeze
 
     assert lab.do(freeze, lab.key_folder(items), "again")[0].body.sealed != first.body.sealed
     lab.reveal()
@@ -142,7 +142,7 @@ def test_the_demo(ams, tmp_path, sandboxed):
 
 def test_a_key_too_large_to_reveal_is_not_frozen(lab, monkeypatch, private_home):
     from ams.errors import BadInputError
-    from ams.registry import home
+    from ams.registry.storing import home
 
     monkeypatch.setattr(home, "MAX_FILE_BYTES", 100)
     with pytest.raises(BadInputError, match="never be revealed"):

@@ -3,8 +3,8 @@ from msgspec.structs import replace
 
 from ams.errors import BadInputError, CheckFailedError
 from ams.records import kinds as k
-from ams.registry.reports import StudyReport
-from ams.scoring.agreement import agreement
+from ams.registry.verifying.reports import StudyReport
+from ams.scoring.standings.agreement import agreement
 from ams.study.grades import grade_reports
 from tests.lab import write
 

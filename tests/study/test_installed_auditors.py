@@ -18,7 +18,8 @@ import pytest
 from ams.errors import BadInputError, UnavailableError
 from ams.execution import bubblewrap, container, sandbox
 from ams.execution.environments import THIS_PYTHON
-from ams.study import keys, rules
+from ams.study import rules
+from ams.study.freezing import keys
 from ams.study.kit import write_kit
 from tests.lab import CLEAN, Lab, python_auditor, write
 from tests.needs import BACK_ENDS, need, need_sandbox, use_back_end

@@ -9,9 +9,9 @@ from ams import api
 from ams.errors import BadInputError, CheckFailedError
 from ams.formats import archive
 from ams.records import kinds as k
-from ams.registry import home
-from ams.registry.home import file_hash
-from ams.registry.kits import kit_bytes
+from ams.registry.storing import home
+from ams.registry.storing.home import file_hash
+from ams.registry.verifying.kits import kit_bytes
 from ams.study.kit import caution, rescore, write_kit
 from ams.study.scores import score_study
 from tests.lab import write

@@ -20,12 +20,12 @@ from ams.errors import CheckFailedError
 from ams.formats import archive
 from ams.records import kinds as k
 from ams.records.attempts import RUN_LOG, Attempt, Usage
-from ams.registry import home
-from ams.registry.effort import check_output, effort_lines, effort_phrase
-from ams.registry.runs import Run
-from ams.study import attempt, packet, retries, run, spool
-from ams.study.retries import Budget, RunPausedError
-from ams.study.usage import read_usage
+from ams.registry.storing import home
+from ams.registry.verifying.effort import check_output, effort_lines, effort_phrase
+from ams.registry.verifying.runs import Run
+from ams.study.running import attempt, packet, retries, run, spool
+from ams.study.running.retries import Budget, RunPausedError
+from ams.study.running.usage import read_usage
 from ams.tlog.encoding import FormatError
 from tests.lab import CLEAN, FLAGGED, write
 from tests.needs import need, need_sandbox

@@ -16,9 +16,10 @@ from ams.errors import BadInputError, UnavailableError
 from ams.execution import sandbox
 from ams.records import kinds as k
 from ams.records.attempts import Attempt
-from ams.registry.reports import StudyReport
-from ams.study import keys, packet, run
-from ams.study.attempt import FAILED_OUTPUT_KEPT, Outcome
+from ams.registry.verifying.reports import StudyReport
+from ams.study.freezing import keys
+from ams.study.running import packet, run
+from ams.study.running.attempt import FAILED_OUTPUT_KEPT, Outcome
 from tests.lab import CLEAN, FLAGGED, python_auditor, write
 from tests.needs import need, need_sandbox
 from tests.servers import serving

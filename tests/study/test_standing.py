@@ -8,9 +8,10 @@ import pytest
 
 from ams.errors import BadInputError
 from ams.records import kinds as k
-from ams.registry.reports import StudyReport
-from ams.study import keys, reveal, rules
-from ams.study.packet import pack
+from ams.registry.verifying.reports import StudyReport
+from ams.study import reveal, rules
+from ams.study.freezing import keys
+from ams.study.running.packet import pack
 from tests.lab import CLEAN, FLAGGED, Lab, write
 from tests.site.publishing import command, protocol, toml
 from tests.site.reading import Page

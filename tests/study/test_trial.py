@@ -4,9 +4,9 @@ import shutil
 import pytest
 
 from ams.cli import output
-from ams.cli.trial_view import show_trial
+from ams.cli.measuring.trial_view import show_trial
 from ams.errors import BadInputError
-from ams.study.trial import try_protocol
+from ams.study.running.trial import try_protocol
 from tests.lab import CLEAN, write
 
 MATCHING = {"classes": {"R1": "loose"}}

@@ -8,7 +8,7 @@ import pytest
 from ams.execution import sandbox
 from ams.formats.toml import parse_toml
 from ams.records.protocol import Protocol
-from ams.study.usage import read_usage
+from ams.study.running.usage import read_usage
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "model-auditor"
 

@@ -7,10 +7,10 @@ import pytest
 
 from ams.errors import AmsError
 from ams.records.entry import read_entry
-from ams.registry.accept import try_accepting
-from ams.registry.identities import Keyring
-from ams.registry.proof_files import proof_bytes, read_proof_file
-from ams.registry.witnessing import witness_statement
+from ams.registry.recording.accept import try_accepting
+from ams.registry.storing.identities import Keyring
+from ams.registry.verifying.proof_files import proof_bytes, read_proof_file
+from ams.registry.verifying.witnessing import witness_statement
 from ams.study.kit import rescore, write_kit
 from ams.tlog.checkpoint import parse_checkpoint
 from ams.tlog.encoding import FormatError

@@ -8,7 +8,7 @@ from cryptography.hazmat.primitives.hashes import SHA256
 
 from ams.errors import CheckFailedError, UnavailableError
 from ams.records.kinds import Calendar
-from ams.scoring.deadline import due
+from ams.scoring.standings.deadline import due
 from ams.tlog import beacon, der, timestamp, trust
 from ams.tlog.encoding import FormatError, to_base64
 from ams.tlog.identity import COSIGNATURES, Identity, parse_vkey

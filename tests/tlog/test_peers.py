@@ -13,9 +13,9 @@ import pytest
 
 from ams.errors import CheckFailedError
 from ams.records import kinds as k
-from ams.registry.reports import StudyReport
-from ams.registry.source import file_path
-from ams.registry.stamping import stamp
+from ams.registry.recording.stamping import stamp
+from ams.registry.storing.source import file_path
+from ams.registry.verifying.reports import StudyReport
 from ams.tlog.encoding import to_base64
 from ams.tlog.identity import fingerprint, parse_vkey
 from tests.needs import need

@@ -11,7 +11,7 @@ from ams import __version__
 from ams.audit.findings import Audit, Finding, Report
 from ams.audit.reports.files import item_name, replay_command, script_path, setting, solution_path
 from ams.scoring.holes import MEANINGS
-from ams.scoring.intervals import wilson
+from ams.scoring.statistics.intervals import wilson
 
 SARIF_SCHEMA = "https://json.schemastore.org/sarif-2.1.0.json"
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from ams.audit.findings import Audit, Finding, Report, shorten
 from ams.audit.reports.files import replay_command, setting
 from ams.scoring.display import counted, interval_text
-from ams.scoring.intervals import wilson
+from ams.scoring.statistics.intervals import wilson
 
 MOST_ALSO = 3
 

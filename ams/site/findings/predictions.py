@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.predictions import Prediction, Verdict
-from ams.registry.reports import StudyReport
+from ams.registry.verifying.reports import StudyReport
 
 OUTCOMES = ("confirmed", "falsified", "unobserved")
 

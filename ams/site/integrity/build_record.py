@@ -11,7 +11,7 @@ import msgspec
 
 import ams
 from ams.records.kinds import Calendar
-from ams.registry.settings import Settings
+from ams.registry.storing.settings import Settings
 from ams.site import addresses
 
 ADDRESS = addresses.folder("build.json")

@@ -9,8 +9,8 @@ import msgspec
 from ams.errors import BadInputError, CheckFailedError
 from ams.formats.disk import read_file
 from ams.records import kinds as k
-from ams.registry.source import Folder, Site
-from ams.registry.verify import Verified
+from ams.registry.storing.source import Folder, Site
+from ams.registry.verifying.verify import Verified
 from ams.site import addresses
 from ams.site.integrity.build_record import ADDRESS, BuildRecord, generator
 from ams.tlog.trust import Trust

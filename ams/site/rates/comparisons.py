@@ -7,7 +7,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from ams.records.scores import MODES, NOTHING
-from ams.registry.pairing import Pairer
+from ams.registry.verifying.pairing import Pairer
 from ams.scoring.compare import Paired, pair
 from ams.scoring.measures import ANYTHING, TITLES
 from ams.site import addresses

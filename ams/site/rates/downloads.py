@@ -7,10 +7,10 @@ from dataclasses import asdict
 from hashlib import sha256
 from typing import Any, NamedTuple
 
-from ams.registry.kits import recorded_kit
-from ams.registry.statements import readable_json
+from ams.registry.storing.statements import readable_json
+from ams.registry.verifying.kits import recorded_kit
 from ams.scoring.report import rate_json
-from ams.scoring.standing_json import history_json, result_json
+from ams.scoring.standings.standing_json import history_json, result_json
 from ams.site import addresses
 from ams.site.rates.badge import badge
 from ams.site.rates.executions import RunView

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from ams.records import kinds as k
-from ams.scoring.agreement import agreement, same_company
+from ams.scoring.standings.agreement import agreement, same_company
 from ams.site import addresses
 from ams.site.rates.downloads import Download, downloads
 from ams.site.rates.executions import runs_of

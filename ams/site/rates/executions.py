@@ -5,9 +5,9 @@ from typing import NamedTuple
 from ams.records import kinds as k
 from ams.records.entry import Entry
 from ams.records.scores import Rate
-from ams.registry.effort import effort_lines
-from ams.scoring.conformance import replay_summary
+from ams.registry.verifying.effort import effort_lines
 from ams.scoring.display import counted
+from ams.scoring.standings.conformance import replay_summary
 from ams.site.rates.measurement import Measurement
 from ams.site.rates.plots import Plot, Row
 

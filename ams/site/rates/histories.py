@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from hashlib import sha256
 
-from ams.registry.auditors import plain_name
+from ams.registry.verifying.auditors import plain_name
 from ams.site import addresses
 from ams.site.rates.badge import badge
 from ams.site.rates.downloads import Download

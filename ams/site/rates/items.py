@@ -10,12 +10,12 @@ from typing import NamedTuple
 from ams.records import kinds as k
 from ams.records.attempts import PACKET, Attempt
 from ams.records.scores import HOLE_KINDS, KINDS, MODES
-from ams.registry.frozen import check_member
-from ams.registry.ledger import Ledger
-from ams.registry.runs import Run
+from ams.registry.storing.frozen import check_member
+from ams.registry.storing.ledger import Ledger
+from ams.registry.verifying.runs import Run
 from ams.scoring.explain import Outcome, outcomes
 from ams.scoring.holes import CLASSES
-from ams.scoring.results import Result
+from ams.scoring.standings.results import Result
 from ams.site import addresses
 
 ITEMS_PER_PAGE, MAX_LISTED_ITEMS, MAX_ITEMS_WITH_EVIDENCE = 250, 10_000, 1_000

@@ -4,12 +4,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 from ams.records import kinds as k
-from ams.registry.auditors import plain_name
-from ams.registry.effort import effort_phrase
-from ams.registry.reports import tier
+from ams.registry.verifying.auditors import plain_name
+from ams.registry.verifying.effort import effort_phrase
+from ams.registry.verifying.reports import tier
 from ams.scoring.display import k_of_n
 from ams.scoring.measures import Measure
-from ams.scoring.results import Result
+from ams.scoring.standings.results import Result
 from ams.site.rates.plots import Row
 from ams.site.rates.scores import ResultView
 from ams.site.studies import StudyView

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from ams.records.scores import Rate
-from ams.scoring.intervals import Interval, anytime, clustered, wilson
+from ams.scoring.statistics.intervals import Interval, anytime, clustered, wilson
 
 _AXIS_ENDS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.6, 1.0)
 

@@ -7,7 +7,7 @@ from ams.records.scores import MODES, Rate
 from ams.scoring.display import counted
 from ams.scoring.measures import TITLES, Measure
 from ams.scoring.notes import matching_text, score_notes
-from ams.scoring.results import Result
+from ams.scoring.standings.results import Result
 from ams.site.rates.items import Items, meaning_of
 from ams.site.rates.plots import Plot, Row
 from ams.site.view import SiteView

@@ -1,0 +1,1 @@
+"""Commands that check somebody's claim."""

@@ -1,0 +1,1 @@
+"""Commands that test a grader or a reward function."""

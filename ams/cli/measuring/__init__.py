@@ -1,0 +1,1 @@
+"""Commands that measure an auditor's error rates."""

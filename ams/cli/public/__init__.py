@@ -1,0 +1,1 @@
+"""Commands that publish, correct and discuss."""

@@ -1,0 +1,1 @@
+"""Commands that make a registry and keep it well."""

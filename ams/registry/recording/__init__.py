@@ -1,0 +1,1 @@
+"""Adding to a ledger: as its publisher, or by a signed statement."""

@@ -1,0 +1,1 @@
+"""Intervals, decisions, sample sizes and the drawing of a sample."""

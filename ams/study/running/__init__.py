@@ -1,0 +1,1 @@
+"""Getting an auditor's findings: by running it, or by handing it a packet."""
