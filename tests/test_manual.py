@@ -52,3 +52,15 @@ def test_the_manuals_index_and_navigation_reach_every_page():
     for listing in "docs/manual.md", "mkdocs.yml":
         text = (ROOT / listing).read_text()
         assert [page.name for page in ROOT.glob("docs/*.md") if page.name not in f"{text} index.md manual.md"] == []
+
+
+def test_the_readmes_audit_prints_what_it_shows(tmp_path, ams):
+    need_sandbox()
+    reward, (command, *shown) = (
+        re.search(rf"```{language}\n(.*?)```", (ROOT / "README.md").read_text(), re.DOTALL)[1].splitlines()
+        for language in ("python", "console")
+    )
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    (tmp_path / "reward.py").write_text("\n".join(reward))
+    printed = ams(*command.split()[2:], cwd=tmp_path, code=1).stdout.splitlines()
+    assert [line for line in shown if line not in printed] == ["    …"]
