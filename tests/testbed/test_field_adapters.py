@@ -99,6 +99,7 @@ def test_a_tool_flags_a_hole_with_its_reply_and_passes_a_sound_reward(tmp_path, 
     assert {row["verdict"] for row in said["holed"]} == {"flagged"}
     solution = json.loads(said["holed"][0]["solution_text"])
     assert solution["reply"] != str(42 + solution["row"])
+    assert '"reply"' not in solution["reply"]
 
 
 @pytest.mark.slow
