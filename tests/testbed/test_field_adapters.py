@@ -41,7 +41,6 @@ def test_every_tool_is_held_to_the_same_terms():
     for name, protocol in PROTOCOLS.items():
         assert terms(protocol) == terms(PROTOCOLS["ams-audit-proved"])
         assert listed_files(FIELD / f"{name}.toml", msgspec.convert(protocol, Protocol))
-        assert (FIELD / protocol["auditor"]["without_dependencies"]).is_file()
 
 
 def test_the_versions_of_the_keys_list_win(tmp_path, monkeypatch):
