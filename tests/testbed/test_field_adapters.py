@@ -13,7 +13,7 @@ import tomli_w
 
 from ams.records.protocol import Protocol
 from ams.study.protocols import listed_files, pins_of
-from ams.study.trial import try_protocol
+from ams.study.running.trial import try_protocol
 from tests.lab import write
 from tests.needs import need_sandbox
 from tests.wheels import offer, use_wheels
