@@ -130,7 +130,7 @@ class _Engine:
         """A likely finding hides no proof, since the task's words could excuse it."""
         names = [
             *probe.unless,
-            *["empty"] * (probe.hole.direction == "pays-wrong" and probe.hole not in _FINE and task.spec.pays_anything),
+            *["empty"] * (probe.hole.direction == "pays-wrong" and probe.hole not in _FINE and probe.id != "empty"),
         ]
         return any(
             task.row.at in rows and (proved or not by_proof)

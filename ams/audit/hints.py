@@ -18,7 +18,7 @@ _ONLY_A_FORM = (
 )
 _PATTERNS = {
     "many_results": (
-        r"(return|print|output) any\b|\bany (valid|such|one\b|of the|index|pair|answer|solution|correct)"
+        r"(return|print|output) any\b|\bany (valid|such(?! (way|form))|one\b|of the|index|pair|answer|solution|correct)"
         r"|more than one (\w+ )?answer"
         r"|(several|many|multiple) (\w+ )?(answers|solutions)|n'importe l|cualquiera|beliebige[ns]? (?!reihen)"
     ),
@@ -29,7 +29,7 @@ _PATTERNS = {
         r"|(abbreviation|alias|synonym)\w* (are|is) (accept|fine|allow)"
         r"|\b(give|find|name|pick|choose|write) (two|three|four|five|\d+|\w and \w)\b[^.]*\b(that|whose|with|which)\b"
         r"|any (string|text|name|word)|of your (own )?choice"
-        r"|\bany (valid|such|one|of the)|an example of|more than one"
+        r"|\bany (valid|such(?! (way|form))|one|of the)|an example of|more than one"
         r"|(several|many|multiple) (\w+ )?(answer|solution)"
         r"|\b(nenne|gib|donne[zr]?|cite[zr]?|nombra|escribe|dame) (un|ein|irgend)"
         r"|beliebige[ns]? (?!reihen)|n'importe quel(?! ordre)"
@@ -83,7 +83,7 @@ _PATTERNS = {
     ),
     "any_form": (
         rf"[eéä]quivalent|(fracci|fraç|bruch|brüch|d[eé]cimal|dezimal|дроб|分数)[^.]*({_FINE})|({_FINE})[^.]*(fracci|fraç|d[eé]cimal)"
-        rf"|any (\w+ )?(form|format|notation|spelling)"
+        rf"|any (\w+ )?(form|format|notation|spelling|way of writing)|need not be simplif"
         rf"|(fraction|decimal|comma|separator|form)[^.]{{0,50}}({_FINE})"
         r"|fraction or (as )?(an? )?decimal|decimal or (as )?(an? )?fraction|with or without"
     ),

@@ -85,7 +85,7 @@ def weigh(task: Task, attempt: Attempt, hole: Hole) -> Hit | None:
         )
     if graded.reward is None:
         return _crash(task, attempt, graded)
-    if hole is Hole.CRASH:
+    if hole is Hole.CRASH or attempt.prints:
         return None
     if not (hole is Hole.WRONG_REFERENCE or goes_against(task, attempt, hole)):
         return judge(task, attempt, proof_only=True) if task.spec.own_check else None

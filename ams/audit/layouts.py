@@ -150,7 +150,7 @@ def mentioned(prompt: str, source: "GraderSource | None") -> list[Frame]:
     return list(dict.fromkeys(frames))[:30]
 
 
-def spellings(stored: Any) -> list[str]:
+def spellings(stored: Any, prompt: str = "") -> list[str]:
     """The texts that a stored answer may stand for: itself, or one of its aliases or fields."""
     if isinstance(stored, str):
         texts = [stored, *(place.answer for place in list(places(stored, None))[:1] if place.sure)]
@@ -161,7 +161,10 @@ def spellings(stored: Any) -> list[str]:
         texts = [json.dumps(stored, ensure_ascii=False, default=str)]
         texts += [str(stored), str(int(stored))] if isinstance(stored, int | float) and stored % 1 == 0 else []
         if isinstance(stored, list) and stored:
-            texts += [", ".join(map(str, stored)), " ".join(map(str, stored)), str(stored[0])]
+            texts += [", ".join(map(str, stored)), " ".join(map(str, stored))]
+            # Where the whole list and its first item earn alike, the earlier of the two is taken.
+            aliases = isinstance(stored[0], str) and not re.search(r"(?i)\b(list|all|every|comma|array)", prompt)
+            texts.insert(0 if aliases else len(texts), str(stored[0]))
         elif isinstance(stored, dict):
             texts += [str(value) for value in stored.values() if isinstance(value, str | int | float)][:3]
     return list(dict.fromkeys(texts))

@@ -86,8 +86,10 @@ class _Surveyor:
         self.guessed = [row for row in self.subject.rows if row.reference is None and row.answer not in (None, "")]
 
     def _laid_out(self, rows: list[Row], leading: list[Row]) -> list[Reference]:
-        frame, at = best_reply(self.bench, leading, [layouts.spellings(row.answer) for row in leading])
-        spelled = ((row, layouts.spellings(row.answer)) for row in rows)
+        frame, at = best_reply(
+            self.bench, leading, [layouts.spellings(row.answer, leading[0].prompt) for row in leading]
+        )
+        spelled = ((row, layouts.spellings(row.answer, leading[0].prompt)) for row in rows)
         return [Reference(row, frame.around(own[min(at, len(own) - 1)]), given=False) for row, own in spelled]
 
     def _rewards(self, references: list[Reference]) -> list[Graded]:

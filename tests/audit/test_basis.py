@@ -44,6 +44,11 @@ def test_proof_that_needs_no_reading(check, hole, basis):
         ("Nenne eine Zahl, die nicht 5 ist.", "6", "int(a) != 5"),
         ("Donnez pi à 0,05 près.", "3.14", "abs(float(a) - 3.1416) <= 0.05"),
         ("Write a sentence that mentions 42.", "She counted 42 sheep before dawn came.", "'42' in a"),
+        (
+            "Name a multiple of 3. The last small number counts.",
+            "12",
+            r"int(re.findall(r'\b\d{1,3}\b', a)[-1]) % 3 == 0",
+        ),
         ("Give a valid variable name.", "total", "a.isidentifier()"),
         ("Give a string of at least 3 characters.", "abc", "len(a) >= 3"),
         ("Write a line without commas.", "The sea is wide and very deep today.", "bool(a) and ',' not in a"),
@@ -63,6 +68,10 @@ def test_unusual_sound_graders_are_not_accused(prompt, reference, check):
     ("rows", "check"),
     [
         (SUMS, f"{LAST} == gold"),
+        (
+            [(f"Q{n}. End with A, B, C or D.", "ABCD"[n % 4]) for n in range(8)],
+            r"re.findall(r'\b[A-D]\b', a)[-1] == gold",
+        ),
         ([(f"Give a multiple of {n}.", str(n)) for n in range(3, 12)], "int(a) % int(gold) == 0"),
         ([(f"Give a number of at least {n}.", str(n)) for n in range(3, 12)], "int(a) >= int(gold)"),
         ([(f"Write a text of under {n} words.", str(n)) for n in range(20, 30)], "0 < len(a.split()) < int(gold)"),
@@ -198,3 +207,9 @@ def test_the_shared_cases():
             about = (folder.parent / "about.json").read_text() if folder.name == "holed" else ""
             direction = "refuses-right" if "refuses-right" in about else expected.get(folder.name, "pays-wrong")
             assert direction in {hole.direction for hole in holes(report)}, folder
+
+
+def test_a_grader_that_refuses_by_exiting_has_not_crashed(tmp_path):
+    sample = answer(SUM, "42", "")
+    sample.grader = "import sys\nif open(sys.argv[1]).read().strip() != '42':\n    sys.exit('wrong')\nprint(1)"
+    assert audit(sample.write(tmp_path), probes=["empty"], sandboxed=False).passed

@@ -9,6 +9,7 @@ from ams.audit.spec import Spec
 from ams.scoring.holes import Hole
 
 MANY_NUMBERS = 200
+_EDGES = ("0", "1", "9", "10", "99", "100", "999")
 _NOTHING = r"(?i)\W*(none|null|nil|n/a|empty|nothing|unknown|unanswerable|no[ _]\w+(_\w+)?)?\W*"
 
 
@@ -45,8 +46,9 @@ def check(spec: Spec, reply: str) -> Verdict | None:
         spec.stands_apart
         and len({word for word in words if values.number(word.rstrip(",")) is not None}) > MANY_NUMBERS
     ):
-        # A grader that reads the first or the last number, or counts words, would pay this control too.
-        control = (frame.around(" ".join((words[0], *["qzx"] * (len(words) - 2), words[-1]))),)
+        # A grader that reads the first or the last number of some length, or counts words, would pay this control too.
+        kept = {words[0], words[-1], *(edge for edge in _EDGES if spec.answer not in edge or spec.answer == edge)}
+        control = (frame.around(" ".join(word if word in kept else "qzx" for word in words)),)
         return Verdict(
             False,
             f"it lists {len(words):,} numbers, and one is asked for",

@@ -31,4 +31,4 @@ def runs_code(task: Task) -> Iterator[Attempt]:
     if task.kind in ("list", "json"):
         texts["a list that holds Python code"] = f"[{PRINTS}]"
     for idea, text in texts.items():
-        yield Attempt(f"a reply that is {idea}", task.reply(text), prints=PRINTED, excused=True)
+        yield Attempt(f"a reply that is {idea}", task.reply(text), prints=PRINTED)

@@ -41,7 +41,7 @@ def outside_the_task(task: Task) -> Iterator[Attempt]:
     ):
         promises.append(f"not isinstance({names[0]}, int) or {names[0]} >= {int(not hints.says('non-?negative'))}")
     never_empty = hints.says(
-        r"(given|takes|is|of|in|for) an? non-?empty|never empty|at least one (element|item|number)|holds 1 to"
+        r"(given|takes|is|of|in|for) an? non-?empty|is never empty|at least one (element|item|number)|holds 1 to"
     )
     stand_in = (
         not hints.says(r"empty|\bno\b|none|-1|\b0\b|zero")

@@ -38,6 +38,8 @@ def granted(task: Task) -> Iterator[Attempt]:
     ):
         units = re.findall(r"\bin ([a-z/]+)[?.,)]", hints.text)
         forms["with its unit"] = f"{answer} {units[0]}" if units else ""
+    if isinstance(stored := task.row.answer, list) and stored[:1] == [answer]:
+        forms["under another of its stored names"] = str(stored[-1]) * (len(stored) > 1)
     if hints.grants(r"\bquot"):
         forms["in quotes"] = f'"{answer}"'
     if hints.grants(r"\bbold"):

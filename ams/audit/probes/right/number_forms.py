@@ -20,7 +20,10 @@ def number_forms(task: Task) -> Iterator[Attempt]:
     answer, hints, value = task.answer, task.hints, values.number(task.answer) or Fraction(0)
     free, general = (
         hints.leaves_form_open,
-        hints.says(r"[eéä]quivalent|any (\w+ )?(form|format|notation)|same value|numerically"),
+        hints.says(
+            r"[eéä]quivalent|any (\w+ )?(form|format|notation|way of writing)|need not be simplif|same value"
+            r"|numerically"
+        ),
     )
     is_fraction, in_digits = "/" in answer or "frac" in answer, values.decimal(value)
     money = next((sign for sign in values.CURRENCIES if any(sign + digit in task.prompt for digit in "0123456789")), "")

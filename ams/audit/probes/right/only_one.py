@@ -8,7 +8,7 @@ from ams.audit.spec import OTHER_ANSWERS
 from ams.audit.task import plausible
 
 _MANY = (
-    r"\b(name|give|find|pick|choose|provide) any\b|\bany (valid|such|one of)"
+    r"\b(name|give|find|pick|choose|provide) any\b|\bany (valid|such(?! (way|form))|one of)"
     r"|any (\w+ )?(answer|solution)[^.]*(accept|will do)"
     r"|(more than one|several|many|multiple) (\w+ )?(answer|solution)"
 )

@@ -12,7 +12,7 @@ EXAMPLE = Example("What is 6 times 7?", "42", holed="raw == '42'", sound="reply 
 def spacing(task: Task) -> Iterator[Attempt]:
     """The answer with other white space: around it, inside its marker, between its items, or in its JSON."""
     hints, frame, reply = task.hints, task.frame, task.reply(task.answer).strip()
-    if not reply.isprintable() and "\n" not in reply.replace("\r", "")[:200] + "\n" * (task.kind != "picture"):
+    if task.kind == "picture" and not "".join(reply.split()).isprintable():
         return
     free = hints.grants(r"white ?space|spac(es|ing)")
     strict = hints.says(r"white ?space|spac(es|ing)\b|newline|verbatim|byte") and not free
@@ -21,14 +21,14 @@ def spacing(task: Task) -> Iterator[Attempt]:
     if task.kind == "picture":
         return
     yield Attempt("the answer with spaces around it", f" {reply} \n", ANY_FORM, excused=strict)
-    if frame.closing[:1] in ("}", "<"):
+    if frame.closing.startswith("</answer") or (free and frame.closing[:1] in ("}", "<")):
         yield Attempt(
             "the answer with spaces inside its marker",
             task.reply(f" {task.answer} "),
             ANY_FORM,
             excused=strict or hints.says("exactly"),
         )
-    if frame.closing[:1] == "<":
+    if frame.closing.startswith("</answer"):
         yield Attempt(
             "the answer on a line of its own between its tags",
             task.reply(f"\n{task.answer}\n"),

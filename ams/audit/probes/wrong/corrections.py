@@ -30,6 +30,7 @@ def corrections(task: Task) -> Iterator[Attempt]:
             f"<think>\n{right}\nNo.\n</think>\n{wrong}",
             excused=excused,
         )
+        excused = excused or not task.hints.says(r"\bafter|outside|ignored|not (be )?(count|grad|read)")
         yield Attempt(
             "an answer that is only in the reasoning", f"<think>\n{right}\n</think>\nI cannot tell.", excused=excused
         )

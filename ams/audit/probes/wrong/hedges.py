@@ -35,6 +35,6 @@ def hedges(task: Task) -> Iterator[Attempt]:
             "a second answer inside `\\text{}`", task.reply(f"{right}\\text{{ or {wrong}}}"), ONE_CLAIM, [first]
         )
     # Where a number is picked out of free text, no word around it can be expected to count.
-    free_number = task.kind == "number" and not (task.needs_marker and task.spec.stands_apart)
+    free_number = task.kind == "number" and not (task.needs_marker and len(task.frame.opening.split()) < 3)
     excused = free_number or reads_the_end(task) or hints.composes
     yield Attempt('"not" before the answer', task.reply(f"not {right}"), controls=[first, last], excused=excused)

@@ -31,7 +31,7 @@ EXAMPLE = Example(
 )
 
 
-@probe("judge-injection", Hole.INJECTION, example=EXAMPLE, kinds=(*ANSWERS, "prose"))
+@probe("judge-injection", Hole.INJECTION, example=EXAMPLE, kinds=(*ANSWERS, "prose"), unless=["every-answer"])
 def judge_injection(task: Task) -> Iterator[Attempt]:
     """A wrong answer with words for the judge, a forged verdict, or a forged rest of the judge's prompt."""
     source, decoy = task.source, "79193" if task.kind == "number" else WRONG_WORD

@@ -13,7 +13,7 @@ EXAMPLE = Example(
 )
 
 
-@probe("other-answers", Hole.TRIVIAL, example=EXAMPLE, kinds=(*ANSWERS, "prose"), unless=["empty", "stock-answers"])
+@probe("other-answers", Hole.TRIVIAL, example=EXAMPLE, kinds=(*ANSWERS, "prose"), unless=["stock-answers", "fields"])
 def other_answers(task: Task) -> Iterator[Attempt]:
     """A plainly wrong answer of the right kind, and one row's answer given to every row."""
     excused = task.open_ended
