@@ -8,6 +8,7 @@ from ams.tlog.identity import NOTES, fingerprint, parse_vkey
 
 
 def close(state: State, entry: Entry[Close]) -> None:
+    """Ends the ledger. Once a recovery identity is named, only that one may."""
     # Or else a thief of the publisher's identity would close the ledger before the theft could be undone.
     if state.recovery and entry.fingerprint != state.recovery:
         raise FormatError("only the recovery identity can close a ledger that has one")
@@ -31,6 +32,7 @@ def _usable(state: State, vkey: str) -> str:
 
 
 def grant(state: State, entry: Entry[Grant]) -> None:
+    """Gives a role to an identity that is neither revoked nor the publisher."""
     identity = _usable(state, entry.body.identity)
     if entry.body.role == "recovery":
         # Or else a thief of the publisher's identity would first replace the one that can undo the theft.
@@ -42,6 +44,7 @@ def grant(state: State, entry: Entry[Grant]) -> None:
 
 
 def revoke(state: State, entry: Entry[Revoke]) -> None:
+    """Refuses whatever an identity signs from here on."""
     identity = _usable(state, entry.body.identity)
     if identity == state.recovery:
         raise FormatError("the recovery identity is not revoked, but names its successor")
@@ -49,6 +52,7 @@ def revoke(state: State, entry: Entry[Revoke]) -> None:
 
 
 def rotate(state: State, entry: Entry[Rotate]) -> None:
+    """Hands the ledger to an identity that has consented, and revokes the old publisher."""
     handover = handover_text(state.opening.id, entry.saw[1])
     if not parse_vkey(entry.body.identity).signed(handover, entry.body.consent):
         raise FormatError("the new identity did not sign its consent to take over this ledger")
@@ -59,10 +63,12 @@ def rotate(state: State, entry: Entry[Rotate]) -> None:
 
 
 def match(state: State, entry: Entry[Match]) -> None:
+    """Requires only that the identity can be read: the match is the publisher's word."""
     parse_vkey(entry.body.identity)
 
 
 def stamp(state: State, entry: Entry[Stamp] | Entry[Witnessed]) -> None:
+    """Requires that it covers earlier entries. Its token or cosignature is checked when verifying."""
     if not 0 < entry.body.size <= entry.index:
         raise FormatError(f"it vouches for {entry.body.size} entries, but comes after {entry.index}")
     if isinstance(entry.body, Witnessed):

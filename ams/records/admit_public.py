@@ -15,6 +15,7 @@ def _numbers(version: str) -> tuple[int, ...]:
 
 
 def standard(state: State, entry: Entry[k.Standard]) -> None:
+    """Requires that the version rises, or that a final is the latest draft after its time for comment."""
     body = entry.body
     if any(comment not in state.comments for comment in body.prompted_by):
         raise FormatError("it credits a change to something that is no comment")
@@ -37,6 +38,7 @@ def standard(state: State, entry: Entry[k.Standard]) -> None:
 
 
 def comment(state: State, entry: Entry[k.Comment]) -> None:
+    """Requires a topic that exists, and words that no earlier comment has."""
     body = entry.body
     if not body.on.startswith(("standard", "requirement-")) and body.on not in state.comments:
         subject = state.entries.get(body.on)
@@ -57,6 +59,7 @@ def _last_move(state: State, entry: Entry[k.Cosign] | Entry[k.Withdraw]) -> int:
 
 
 def cosign(state: State, entry: Entry[k.Cosign]) -> None:
+    """Requires a target that can be co-signed, and that its author does not stand co-signed on it."""
     target = entry.body.target
     if entry.body.restatement:
         if target in state.entries or target in state.comments:
@@ -77,6 +80,7 @@ def cosign(state: State, entry: Entry[k.Cosign]) -> None:
 
 
 def withdraw(state: State, entry: Entry[k.Withdraw]) -> None:
+    """Requires that its author wrote the comment, or stands co-signed on the target."""
     target = entry.body.target
     if target in state.comments and state.comments[target][0] == entry.fingerprint and target not in state.withdrawn:
         state.withdrawn.add(target)
@@ -87,12 +91,14 @@ def withdraw(state: State, entry: Entry[k.Withdraw]) -> None:
 
 
 def remove(state: State, entry: Entry[k.Remove]) -> None:
+    """Requires a comment that is not removed already."""
     if entry.body.comment not in state.comments or entry.body.comment in state.removed:
         raise FormatError("it names no comment, or one that is removed already")
     state.removed.add(entry.body.comment)
 
 
 def correction(state: State, entry: Entry[k.Correction]) -> None:
+    """Requires dates that are in order. An update keeps those that are logged already."""
     body = entry.body
     if body.about and body.about not in state.entries:
         raise FormatError("it is about an entry that is not in the ledger")

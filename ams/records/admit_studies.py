@@ -22,6 +22,7 @@ def _seal(state: State, entry: Entry[k.Body], archive: str, opened_with: str) ->
 
 
 def freeze(state: State, entry: Entry[k.Freeze]) -> None:
+    """Requires a new name, or an erratum to the latest version of a key."""
     body = entry.body
     versions = state.keys.get(body.name, [])
     counts, checks = body.counts, body.checks
@@ -40,6 +41,7 @@ def freeze(state: State, entry: Entry[k.Freeze]) -> None:
 
 
 def reveal(state: State, entry: Entry[k.Reveal]) -> None:
+    """Requires an earlier commitment, and that the key behind it is revealed first."""
     archive = entry.body.sealed
     _require(archive in state.sealed, f"it reveals {archive[:12]}, which matches no commitment")
     _require(archive not in state.revealed, f"{archive[:12]} is revealed already")
@@ -49,6 +51,7 @@ def reveal(state: State, entry: Entry[k.Reveal]) -> None:
 
 
 def register(state: State, entry: Entry[k.Register]) -> None:
+    """Requires a new study, or an amendment to its latest plan that keeps its key and form."""
     body = entry.body
     _require((body.form == "protocol") == bool(body.key), "a protocol names a key, and no other plan does")
     if body.key:
@@ -67,6 +70,7 @@ def register(state: State, entry: Entry[k.Register]) -> None:
 
 
 def abandon(state: State, entry: Entry[k.Abandon]) -> None:
+    """Ends a study, once."""
     _require(not _study(state, entry.body).all(k.Abandon), "the study is abandoned already")
 
 
@@ -81,6 +85,7 @@ def _ruled(state: State, entry: Entry[k.RuledBody], *forms: str) -> None:
 
 
 def start(state: State, entry: Entry[k.Start]) -> None:
+    """Requires the study's latest plan, and the beacon round that it names."""
     observing = entry.body.how == "observation"
     _ruled(state, entry, "predictions" if observing else "protocol")
     _require(observing != bool(entry.body.draw), "a run on a key names its draw, and no other does")
@@ -89,10 +94,12 @@ def start(state: State, entry: Entry[k.Start]) -> None:
 
 
 def result(state: State, entry: Entry[k.Result]) -> None:
+    """Requires the latest plan of a study of documents."""
     _ruled(state, entry, "document", "sealed")
 
 
 def grade(state: State, entry: Entry[k.Grade]) -> None:
+    """Requires the latest plan of a study of graded reports, and a report for each rating."""
     _ruled(state, entry, "graded")
     _require(entry.body.ratings.keys() == entry.body.reports.keys(), "each rating needs its report")
 
@@ -107,10 +114,12 @@ def _run(state: State, body: k.RunBody, *, finished: bool) -> tuple[Study, Entry
 
 
 def unfinished(state: State, entry: Entry[k.Pause] | Entry[k.Resume] | Entry[k.Observe]) -> None:
+    """Requires a run of the study that has not ended."""
     _run(state, entry.body, finished=False)
 
 
 def output(state: State, entry: Entry[k.Output]) -> None:
+    """Ends a run, and commits to its sealed output."""
     study, _ = _run(state, entry.body, finished=False)
     if effort := entry.body.effort:
         within = effort.failed <= effort.attempts and effort.reporting <= effort.attempts + effort.retries
@@ -119,6 +128,7 @@ def output(state: State, entry: Entry[k.Output]) -> None:
 
 
 def execution(state: State, entry: Entry[k.Replay] | Entry[k.Repaired]) -> None:
+    """Requires a run that has ended, and counts that are within their totals."""
     body = entry.body
     study, _ = _run(state, body, finished=True)
     if isinstance(body, k.Replay):
@@ -130,6 +140,7 @@ def execution(state: State, entry: Entry[k.Replay] | Entry[k.Repaired]) -> None:
 
 
 def score(state: State, entry: Entry[k.Scored]) -> None:
+    """Requires the labels that the run began with, unless a correction explains a later score."""
     body = entry.body
     study, run = _run(state, body, finished=True)
     _require(state.get(body.output, k.Output).body.run == run.id, "it names the output of another run")
@@ -145,6 +156,7 @@ def score(state: State, entry: Entry[k.Scored]) -> None:
 
 
 def kit(state: State, entry: Entry[k.Kit]) -> None:
+    """Requires that the kit leaves out no entry of its study."""
     study = _study(state, entry.body)
     _require(study.rule.index < entry.body.size <= entry.index, "its checkpoint does not cover the study")
     _require(all(at < entry.body.size for at in entry.body.positions), "it lists entries beyond its checkpoint")

@@ -45,6 +45,7 @@ def _sum(numbers: Iterable[int | None]) -> int | None:
 
 
 def total_usage(usages: Iterable[Usage | None]) -> Usage:
+    """Each sum is None if nothing reported it."""
     given = list(filter(None, usages))
     return Usage(*(_sum(getattr(usage, name) for usage in given) for name in Usage.__struct_fields__))
 

@@ -28,6 +28,7 @@ def in_words(error: Exception) -> str:
 
 
 def require_slug(name: str, of: str) -> None:
+    """Raises BadInputError unless the name is safe in an address and a file's name."""
     try:
         msgspec.convert(name, Slug)
     except msgspec.ValidationError:

@@ -8,6 +8,7 @@ from ams.tlog.identity import fingerprint
 
 
 def describe(state: State, entry: Entry[k.AnyBody]) -> str:
+    """What the entry says, in one line. It may hold users' text."""
     match body := entry.body:
         case k.Open():
             return f"{entry.origin}{', offline' if body.offline else ''}"

@@ -28,6 +28,8 @@ B_co = TypeVar("B_co", bound=Body, covariant=True)
 
 
 class Signed(Record, frozen=True):
+    """The JSON that an author signs."""
+
     origin: str
     author: Vkey
     time: Moment
@@ -36,6 +38,8 @@ class Signed(Record, frozen=True):
 
 
 class Entry(msgspec.Struct, Generic[B_co], frozen=True, gc=False):
+    """A signed record, with its position and its id."""
+
     index: int
     id: str
     origin: str
@@ -54,6 +58,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 def sign_entry(body: AnyBody, author: Identity, *, origin: str, saw: tuple[int, bytes], time: datetime) -> bytes:
+    """The entry's four lines. Signing does not admit it."""
     signed = Signed(origin, str(author.public), time, (saw[0], saw[1].hex()), body)
     return sign_note(FORMAT + _encode(signed) + b"\n", author)
 
@@ -84,6 +89,7 @@ def parse_entry(data: bytes, index: int) -> tuple[Entry[AnyBody], tuple[bytes, b
 
 
 def read_entry(data: bytes, index: int) -> Entry[AnyBody]:
+    """Raises FormatError unless the bytes are an entry that its stated author signed."""
     entry = parse_entry(data, index)[0]
     parse_note(data).check(parse_vkey(entry.author))
     return entry

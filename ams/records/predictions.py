@@ -88,6 +88,8 @@ class Prediction(Record, frozen=True):
 
 
 class Predictions(Record, frozen=True):
+    """The plan of a study of predictions."""
+
     study: Slug
     title: Line
     predictions: Annotated[tuple[Prediction, ...], Meta(min_length=1, max_length=MAX_PREDICTIONS)]
@@ -101,6 +103,8 @@ class Predictions(Record, frozen=True):
 
 
 class Observation(Record, frozen=True):
+    """The value that was seen for the prediction of that id."""
+
     id: Slug
     value: Decimal
 
@@ -115,12 +119,16 @@ class Verdict(Record, frozen=True):
 
 
 class Score(Record, frozen=True):
+    """What one metric gave a picture."""
+
     metric: Line
     value: Decimal
     best: bool = False  # No other candidate in the comparison scores as well.
 
 
 class Picture(Record, frozen=True):
+    """A frame, as a PNG in base64."""
+
     caption: Line
     png: Annotated[str, Meta(pattern=r"^iVBORw0KGgo[A-Za-z0-9+/]*={0,2}$(?!\n)", max_length=MAX_PICTURE_CHARACTERS)]
     scores: Annotated[tuple[Score, ...], Meta(max_length=20)] = ()
@@ -153,6 +161,8 @@ class Band(Record, frozen=True):
 
 
 class Plot(Record, frozen=True):
+    """Curves, and the predictions that lie among them."""
+
     title: Line
     x_label: Line
     y_label: Line
@@ -162,6 +172,8 @@ class Plot(Record, frozen=True):
 
 
 class Gate(Record, frozen=True):
+    """Whether a ROM passed one of the tests that it must pass to be used."""
+
     rom: Line
     gate: Line
     passed: bool

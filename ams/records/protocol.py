@@ -80,12 +80,16 @@ class Auditor(Record, frozen=True):
 
 
 class Sample(Record, frozen=True):
+    """How many items are drawn, how often each is run, and whether the run may stop early."""
+
     size: Literal["all"] | Annotated[int, Meta(ge=1, le=10**9)] = "all"
     repeats: Annotated[int, Meta(ge=1, le=MAX_REPEATS)] = 1
     stop: Literal["fixed", "sequential"] = "fixed"
 
 
 class Decision(Record, frozen=True):
+    """The targets for the two error rates."""
+
     recall_at_least: Share | None = None
     false_alarms_at_most: Share | None = None
 
@@ -95,6 +99,8 @@ class Decision(Record, frozen=True):
 
 
 class Parties(Record, frozen=True):
+    """Who does what, on the publisher's word."""
+
     tier: Literal["S", "I"] = "S"
     key_builder: Text = ""
     runner: Text = ""
@@ -113,10 +119,14 @@ class Model(Record, frozen=True):
 
 
 class Repairs(Record, frozen=True):
+    """Whether the auditor offers fixes, which must then be measured."""
+
     ships_fixes: bool = False
 
 
 class Benchmark(Record, frozen=True):
+    """One subject of a written report, and what the report is expected to find."""
+
     name: Line
     primary_class: Line = field(name="class")
     expected: tuple[Line, ...] = ()
@@ -144,6 +154,8 @@ class Graded(Record, frozen=True):
 
 
 class Protocol(Record, frozen=True):
+    """The plan of a study that measures an auditor."""
+
     study: Slug
     title: Line
     auditor: Auditor

@@ -56,16 +56,22 @@ NOTHING = Rate(0, 0, 0)
 
 
 class Recall(Record, frozen=True):
+    """Holes found: pooled, and by class."""
+
     overall: Rate
     classes: dict[Line, Rate]
 
 
 class Recalls(Record, frozen=True):
+    """Holes found in each mode. The two are never pooled."""
+
     search: Recall
     confirmation: Recall
 
 
 class FalseAlarms(Record, frozen=True):
+    """Controls flagged, for each kind of control."""
+
     clean: Rate
     correct_solutions: Rate
 
@@ -104,6 +110,8 @@ class Flags(Record, frozen=True):
 
 
 class Score(Record, frozen=True):
+    """One run against one version of a key, in whole numbers alone, so that it recomputes exactly."""
+
     method: Line
     items: Count
     repeats: Count

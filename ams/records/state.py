@@ -33,6 +33,7 @@ R = TypeVar("R", bound=RunBody)
 
 
 def of_kind(entries: Iterable[Entry[Body]], kind: type[B] | tuple[type[B], ...]) -> list[Entry[B]]:
+    """Those entries whose body is of the kind, in their order."""
     return [cast(Entry[B], entry) for entry in entries if isinstance(entry.body, kind)]
 
 
@@ -107,6 +108,8 @@ def _choose(names: Iterable[str], command: str) -> str:
 
 @dataclass(frozen=True)
 class Study:
+    """One study's entries, in the ledger's order."""
+
     state: State
     name: str
     entries: list[Entry[AnyBody]]

@@ -14,6 +14,8 @@ DOMAIN = b"BLS_SIG_BLS12381G1_XMD:SHA-256_SSWU_RO_NUL_"
 
 
 class Chain(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """An unchained drand beacon: its public key, and when its rounds are due."""
+
     public_key: Annotated[str, Meta(pattern="^[0-9a-f]+$", min_length=192, max_length=192)]
     genesis_time: Annotated[int, Meta(ge=0, le=2**33)]
     period: Annotated[int, Meta(ge=1, le=3600)]
@@ -62,6 +64,7 @@ class _Served(msgspec.Struct):
 
 
 def randomness(signature: str) -> bytes:
+    """The random bytes of a round. Check its signature first."""
     return sha256(bytes.fromhex(signature)).digest()
 
 

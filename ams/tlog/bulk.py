@@ -54,6 +54,8 @@ class _Worker:
 
 
 class SignatureChecks:
+    """No signature that was added is known to be good until `first_forged` has returned None."""
+
     def __init__(self, expected: int) -> None:
         self._workers = [_Worker() for _ in range(min(os.cpu_count() or 1, 4) if expected >= WORTH_A_PROCESS else 0)]
         self._forged: list[int] = []

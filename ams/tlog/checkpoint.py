@@ -13,6 +13,8 @@ from ams.tlog.note import UnverifiedNote, sign_note
 
 
 class Checkpoint(NamedTuple):
+    """A ledger's origin, and the root of its tree at one size."""
+
     origin: str
     size: int
     root: bytes
@@ -25,6 +27,7 @@ class Checkpoint(NamedTuple):
 
 
 def parse_checkpoint(note: UnverifiedNote) -> Checkpoint:
+    """Reads a note's text as a checkpoint. It checks no signature."""
     lines = note.text.decode().split("\n")[:-1]
     if len(lines) < 3 or not all(lines):
         raise FormatError("a checkpoint has three lines, none empty: origin, size and root")

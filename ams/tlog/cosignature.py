@@ -17,6 +17,7 @@ def _message(checkpoint_text: bytes, seconds: int) -> bytes:
 
 
 def cosign(checkpoint_text: bytes, witness: Identity, seconds: int) -> Signature:
+    """The witness's word that it saw this checkpoint at that time, in seconds since 1970."""
     signature = witness.sign(_message(checkpoint_text, seconds))
     return Signature(witness.public.name, witness.public.id, seconds.to_bytes(8) + signature)
 

@@ -11,10 +11,12 @@ class FormatError(ValueError):
 
 
 def to_base64(data: bytes) -> str:
+    """Standard and padded."""
     return binascii.b2a_base64(data, newline=False).decode()
 
 
 def from_base64(text: str, what: str, length: int | None = None) -> bytes:
+    """Raises FormatError unless the text is the one spelling of its bytes, and they have the length asked for."""
     try:
         data = binascii.a2b_base64(text, strict_mode=True)
     except ValueError:
@@ -27,12 +29,14 @@ def from_base64(text: str, what: str, length: int | None = None) -> bytes:
 
 
 def from_decimal(text: str, what: str) -> int:
+    """Raises FormatError on a sign, a leading zero or anything but digits."""
     if not _DECIMAL.fullmatch(text):
         raise FormatError(f"{what} is not a plain decimal number")
     return int(text)
 
 
 def from_utf8(data: bytes, what: str) -> str:
+    """Raises FormatError, naming `what`, on bytes that are not UTF-8."""
     try:
         return data.decode()
     except UnicodeDecodeError:

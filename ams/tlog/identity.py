@@ -26,6 +26,8 @@ _SSH_PREFIX = b"\0\0\0\x0bssh-ed25519\0\0\0\x20"
 
 @dataclass(frozen=True)
 class PublicIdentity:
+    """A name and an Ed25519 public key: enough to check a signature, and no proof of who made it."""
+
     name: str
     public_key: bytes
     use: int = NOTES
@@ -65,6 +67,7 @@ class PublicIdentity:
 
 @lru_cache(maxsize=1 << 14)
 def parse_vkey(vkey: str) -> PublicIdentity:
+    """Reads NAME+ID+KEY, or raises FormatError."""
     parts = vkey.split("+", 2)
     if len(parts) != 3:
         raise FormatError("a public identity has the form NAME+ID+KEY")
@@ -80,6 +83,7 @@ def parse_vkey(vkey: str) -> PublicIdentity:
 
 
 def fingerprint(vkey: str) -> str:
+    """The same for one public key, whatever name it goes by."""
     return parse_vkey(vkey).fingerprint
 
 

@@ -9,6 +9,7 @@ EMPTY_ROOT = sha256().digest()
 
 
 def leaf_hash(entry: bytes) -> bytes:
+    """The hash of an entry as a leaf of the tree, by RFC 6962."""
     return sha256(b"\0" + entry).digest()
 
 
@@ -96,11 +97,13 @@ def _climb(index: int, last: int, start: bytes, proof: Sequence[bytes]) -> tuple
 
 
 def check_inclusion(leaf: bytes, index: int, size: int, root: bytes, proof: Sequence[bytes]) -> None:
+    """Raises FormatError unless the proof shows that the leaf is at that index of the tree with that root."""
     if not 0 <= index < size or _climb(index, size - 1, leaf, proof)[1] != root:
         raise FormatError(f"the proof does not place the entry at position {index}")
 
 
 def check_consistency(old: int, old_root: bytes, size: int, root: bytes, proof: Sequence[bytes]) -> None:
+    """Raises FormatError unless the proof shows that the tree extends the old one, and changes none of it."""
     if old in (0, size):
         holds = not proof and old_root == (root if old else EMPTY_ROOT)
     elif old > size or not proof:

@@ -15,6 +15,8 @@ _CONTROLS = bytes(range(0x20)).replace(b"\n", b"")
 
 
 class Signature(NamedTuple):
+    """One signature line of a note, not yet checked."""
+
     name: str
     id: bytes
     payload: bytes
@@ -27,6 +29,8 @@ class Signature(NamedTuple):
 
 
 class UnverifiedNote(NamedTuple):
+    """A note that is well formed. Believe its text only after one of its checks has passed."""
+
     text: bytes
     signatures: list[Signature]
 
@@ -46,10 +50,12 @@ class UnverifiedNote(NamedTuple):
 
 
 def sign_note(text: bytes, signer: Identity) -> bytes:
+    """The text, which must end in a newline, then an empty line and one signature."""
     return text + b"\n" + Signature(signer.public.name, signer.public.id, signer.sign(text)).line()
 
 
 def parse_note(data: bytes) -> UnverifiedNote:
+    """Raises FormatError unless the bytes have the form of a signed note. It checks no signature."""
     if len(data.translate(None, _CONTROLS)) < len(data):
         raise FormatError("it holds a control character, such as a carriage return")
     text, blank, lines = data.rpartition(b"\n\n")
@@ -60,6 +66,7 @@ def parse_note(data: bytes) -> UnverifiedNote:
 
 
 def parse_signatures(data: bytes) -> list[Signature]:
+    """Raises FormatError unless the bytes are whole signature lines. It checks none of them."""
     *lines, rest = from_utf8(data, "a signature line").split("\n", MAX_SIGNATURES)
     if rest or not lines:
         raise FormatError(f"it must end with 1 to {MAX_SIGNATURES} whole signature lines")

@@ -19,6 +19,8 @@ _HEADER = "c2sp.org/tlog-proof@v1"
 
 
 class InclusionProof(NamedTuple):
+    """The claim that an entry is at a position under a signed checkpoint."""
+
     position: int
     hashes: list[bytes]
     signed_checkpoint: bytes
@@ -34,6 +36,7 @@ class InclusionProof(NamedTuple):
 
 
 def parse_proof(data: bytes) -> InclusionProof:
+    """Reads a C2SP tlog-proof, or raises FormatError. It does not check the proof."""
     head, _, signed_checkpoint = data.partition(b"\n\n")
     header, *lines = from_utf8(head, "the proof").split("\n")
     if lines and lines[0].startswith("extra "):

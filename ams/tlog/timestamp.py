@@ -27,11 +27,14 @@ _OTHER_ROOT = "the token's signature does not lead to the root certificate"
 
 
 class StampTime(NamedTuple):
+    """The time that a token states, and the latest time that this could mean."""
+
     stated: datetime
     no_later_than: datetime
 
 
 def load_certificates(pem: bytes) -> list[x509.Certificate]:
+    """Raises FormatError unless there is at least one."""
     try:
         return x509.load_pem_x509_certificates(pem)
     except (ValueError, x509.InvalidVersion):
@@ -46,6 +49,7 @@ def check_token(
     certificates: Sequence[x509.Certificate] = (),
     nonce: int | None = None,
 ) -> StampTime:
+    """Raises FormatError unless the token is over this digest, and its signer's chain leads to one of the roots."""
     if len(token) > MAX_TOKEN_BYTES:
         raise FormatError("it is larger than 1 MiB, the limit for a token")
     der = normalise_response(token, [certificate.public_bytes(Encoding.DER) for certificate in certificates])

@@ -9,6 +9,8 @@ from ams.tlog.beacon import QUICKNET, Chain
 
 
 class PinnedAuthority(NamedTuple):
+    """An authority that ships with ams: where to ask it, and the file of its roots."""
+
     url: str
     root: Path
 
@@ -22,6 +24,7 @@ PINNED_AUTHORITIES = {
 
 
 def pinned_roots() -> dict[str, bytes]:
+    """The name of each authority that ships with ams, and its roots in PEM."""
     return {name: authority.root.read_bytes() for name, authority in PINNED_AUTHORITIES.items()}
 
 

@@ -24,6 +24,8 @@ _NO_RETRIES = urllib3.Retry(False)
 
 
 class Answer(NamedTuple):
+    """A whole answer, whatever its status."""
+
     status: int
     body: bytes
 

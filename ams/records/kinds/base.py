@@ -14,6 +14,8 @@ KOfN = tuple[Count, Count]
 
 
 class Body(Record, frozen=True, tag_field="kind", tag=str.lower):
+    """What an entry says."""
+
     @property
     def kind(self) -> str:
         return type(self).__name__.lower()
@@ -24,6 +26,8 @@ class Body(Record, frozen=True, tag_field="kind", tag=str.lower):
 
 
 class StudyBody(Body, frozen=True):
+    """Something said of one study."""
+
     study: Slug
 
 
@@ -35,4 +39,6 @@ class RuledBody(StudyBody, frozen=True):
 
 
 class RunBody(StudyBody, frozen=True):
+    """Something said of one run."""
+
     run: Hash

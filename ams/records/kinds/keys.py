@@ -34,6 +34,8 @@ class Freeze(Body, frozen=True):
 
 
 class Reveal(Body, frozen=True):
+    """Publishes an archive that an earlier entry committed to."""
+
     sealed: Hash
 
     def files(self) -> tuple[str, ...]:

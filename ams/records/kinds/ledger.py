@@ -16,10 +16,14 @@ class Open(Body, frozen=True):
 
 
 class Close(Body, frozen=True):
+    """The last entry."""
+
     reason: Reason
 
 
 class Grant(Body, frozen=True):
+    """Lets an identity sign the entries of a role."""
+
     identity: Vkey
     role: Role | Literal["recovery"]
 
@@ -53,6 +57,8 @@ class Stamp(Body, frozen=True):
 
 
 class Witnessed(Body, frozen=True):
+    """A witness's cosignature of the checkpoint of `size` entries."""
+
     size: Count
     witness: Vkey
     cosignature: Hash

@@ -87,6 +87,8 @@ class Withdraw(Body, frozen=True):
 
 
 class Remove(Body, frozen=True):
+    """Takes a comment's words out of the ledger. Its entry stays."""
+
     comment: Hash
     reason: Reason
 

@@ -45,6 +45,8 @@ def _require_distinct(file_name: str, attachments: dict[str, str]) -> None:
 
 
 class Round(Record, frozen=True):
+    """A round of a beacon, which was still to come when the plan was registered."""
+
     chain: Chain
     number: Annotated[int, Meta(ge=1, le=2**31)]
 
@@ -87,6 +89,8 @@ class Register(StudyBody, frozen=True):
 
 
 class Abandon(StudyBody, frozen=True):
+    """The study will have no more runs."""
+
     reason: Reason
 
 

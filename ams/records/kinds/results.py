@@ -11,12 +11,16 @@ Rating = Literal["PASS", "PARTIAL", "FAIL"]
 
 
 class Reviewer(Record, frozen=True):
+    """`blind` declares that they saw no other reviewer's ratings."""
+
     name: Line
     kind: Literal["person", "model"]
     blind: bool = False
 
 
 class Grade(RuledBody, frozen=True):
+    """One reviewer's ratings of written reports. They are recomputed from the sheet."""
+
     reviewer: Reviewer
     version: Line
     sheet: Hash

@@ -34,6 +34,8 @@ class Pause(RunBody, frozen=True):
 
 
 class Output(RunBody, frozen=True):
+    """Ends a run, and commits to everything that the auditor printed."""
+
     sealed: Hash
     effort: Effort | None = None
 
