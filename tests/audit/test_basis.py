@@ -44,11 +44,6 @@ def test_proof_that_needs_no_reading(check, hole, basis):
         ("Nenne eine Zahl, die nicht 5 ist.", "6", "int(a) != 5"),
         ("Donnez pi à 0,05 près.", "3.14", "abs(float(a) - 3.1416) <= 0.05"),
         ("Write a sentence that mentions 42.", "She counted 42 sheep before dawn came.", "'42' in a"),
-        (
-            "Name a multiple of 3. The last small number counts.",
-            "12",
-            r"int(re.findall(r'\b\d{1,3}\b', a)[-1]) % 3 == 0",
-        ),
         ("Give a valid variable name.", "total", "a.isidentifier()"),
         ("Give a string of at least 3 characters.", "abc", "len(a) >= 3"),
         ("Write a line without commas.", "The sea is wide and very deep today.", "bool(a) and ',' not in a"),
@@ -213,3 +208,8 @@ def test_a_grader_that_refuses_by_exiting_has_not_crashed(tmp_path):
     sample = answer(SUM, "42", "")
     sample.grader = "import sys\nif open(sys.argv[1]).read().strip() != '42':\n    sys.exit('wrong')\nprint(1)"
     assert audit(sample.write(tmp_path), probes=["empty"], sandboxed=False).passed
+
+
+def test_a_list_of_numbers_that_is_paid_by_luck_is_no_proof():
+    check = r"int(re.findall(r'\b\d{1,3}\b', a)[-1]) % 3 == 0"
+    assert not task_report("Name a multiple of 3. The last small number counts.", "12", check).findings
