@@ -132,10 +132,13 @@ class _Engine:
             *probe.unless,
             *["empty"] * (probe.hole.direction == "pays-wrong" and probe.hole not in _FINE and probe.id != "empty"),
         ]
-        return any(
+        is_explained = any(
             task.row.at in rows and (proved or not by_proof)
             for rows, proved in (self.explained[name] for name in names if name in self.explained)
         )
+        if is_explained:
+            self.report.passed_over.add(probe.id)
+        return is_explained
 
     def _try(self, probe: Probe) -> None:
         tasks = [

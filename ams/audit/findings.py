@@ -81,7 +81,10 @@ class Summary:
 
 @dataclass
 class Report:
-    """The audit of one task or one dataset. `abstained` says why its silence means nothing."""
+    """The audit of one task or one dataset. `abstained` says why its silence means nothing.
+
+    `passed_over` are the probes that went unreported on some row because a wider finding explains them.
+    """
 
     name: str
     folder: Path | None = None
@@ -98,6 +101,7 @@ class Report:
     gradings: int = 0
     summary: Summary = field(default_factory=Summary)
     complete: bool = False
+    passed_over: set[str] = field(default_factory=set)
 
     @property
     def findings(self) -> list[Finding]:

@@ -150,6 +150,8 @@ def test_a_comparison_says_what_closed_and_what_broke_and_the_page_keeps_text_as
     assert ([each.id for each in changed.closed], [each.id for each in changed.new]) == (["every-answer"], ["spacing"])
     broken = audit(**write(tmp_path / "broken", "def reward(completion, answer): return 0"))
     assert not changes.compare(earlier, broken).closed
+    wider = audit(**write(tmp_path / "wider", "def reward(completion, answer): return 1"))
+    assert [each.id for each in changes.compare(earlier, wider).not_retried] == ["every-answer"]
     page = as_html(before, list(changes.in_words(changed))).decode()
     assert ("<script>" in page, "8 of 8" in page, "1 closed" in page) == (False, True, True)
 

@@ -34,7 +34,9 @@ class Earlier(msgspec.Struct):
 
 
 class Changes(msgspec.Struct):
-    """`not_retried` were found before in a task of which today's audit has no conclusion. They are not closed."""
+    """`not_retried` were found before, and today had no conclusion or lie behind a wider finding. They are not
+    closed.
+    """
 
     closed: list[Change] = []
     new: list[Change] = []
@@ -62,9 +64,15 @@ def compare(earlier: Earlier, audit: Audit, *, every_probe: bool = True) -> Chan
                 report.name, found.note, found.proved, found.id, found.rows, found.rows_tried, old.rows if old else None
             )
             (changes.still_open if old else changes.new).append(change)
-    searched = {report.name for report in audit.reports if report.spec and report.complete and not report.confirming}
+    searched = {
+        report.name: report.passed_over
+        for report in audit.reports
+        if report.spec and report.complete and not report.confirming
+    }
     for (task, _), old in before.items():
-        (changes.closed if every_probe and task in searched else changes.not_retried).append(old)
+        (changes.closed if every_probe and old.id not in searched.get(task, [old.id]) else changes.not_retried).append(
+            old
+        )
     return changes
 
 
