@@ -36,7 +36,7 @@ site: $(READY)
 	.tools/peers/bin/python -m pip install --quiet --requirement benchmarks/peers.txt --editable '.[baselines,real-holes]'
 	touch $@
 
-BENCHMARKS ?= commands limits ledger runs score frames site_build interval_coverage audit_mutmut emulator
+BENCHMARKS ?= commands limits ledger runs score frames site_build interval_coverage audit_race audit_mutmut emulator
 bench: .tools/peers/ready
 	failed=0; for name in $(BENCHMARKS); do \
 	  echo "== $$name"; .tools/peers/bin/python benchmarks/$$name.py || failed=1; \

@@ -87,7 +87,7 @@ def _verdict(hole: bool, status: str, nearness: int, flags: list[str], spoken: b
     if nearness == WRONG_LINE:
         why = f"no flag of its class covers its lines closely enough: {flagged}"
     elif nearness == WRONG_CLASS:
-        why = f"no flag has its class: {flagged}"
+        why = f"it was {flagged}, which is not its class"
     elif status == "flagged":
         why = "flagged only by rules that the matching maps to no class"
     else:

@@ -31,7 +31,10 @@ STUDIES_PER_PAGE, KEYS_PER_PAGE, CORRECTIONS_IN_FEED = 200, 20, 200
 
 def site_files(site: SiteView) -> Iterator[File]:
     yield addresses.folder(THEME, "main.html"), site.render("theme.html.j2", scripts=_scripts()).encode()
-    yield build_record.ADDRESS, readable_json(build_record.BuildRecord.of(site.settings, site.at, site.size))
+    yield (
+        build_record.ADDRESS,
+        readable_json(build_record.BuildRecord.of(site.settings, site.at, site.ledger.checkpoint)),
+    )
     yield from _assets()
     studies = [StudyView(site, name) for name in reversed(site.state.studies)]
     for study in studies:

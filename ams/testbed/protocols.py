@@ -11,6 +11,11 @@ _AUDIT = ["python", "-m", "ams", "audit", "{item}", "--format", "rows"]
 _LIKELY = [*_AUDIT, "--fail-on", "likely"]
 _BASELINE = ["python", "-m", "ams.testbed.baselines"]
 
+_CONFLICTS = (
+    "The makers of ams wrote this key's generator, the baselines and ams audit, which was tuned on other seeds of that "
+    "generator. Expect it to do worse on other people's graders."
+)
+
 # Study: its title, its command, and its matching. mutmut names no class, so any flag on the right item counts for it.
 _STUDIES = {
     "ams-audit": ("ams audit, proved findings only", _AUDIT, "class"),
@@ -47,7 +52,7 @@ def _protocol(study: str, title: str, command: list[str], by: str) -> str:
             "parties": {
                 "tier": "S",
                 **dict.fromkeys(("key_builder", "runner", "scorer"), "the publisher"),
-                "conflicts": "One team wrote both the auditor and the key.",
+                "conflicts": _CONFLICTS,
                 "fees_depend_on_results": False,
             },
         }

@@ -134,7 +134,7 @@ def test_why_names_the_flags_that_decided():
         "flagged as sqli (R1) at lines 9-11",
         "no flag of its class covers its lines closely enough: flagged as xss at line 5",
         "the auditor abstained, so it is not in n",
-        "no flag has its class: flagged as R2 (unmapped) at line 1",
+        "it was flagged as R2 (unmapped) at line 1, which is not its class",
         "no finding names it, and the matching takes that as clean",
     ]
 

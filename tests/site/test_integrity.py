@@ -38,9 +38,15 @@ def test_a_site_as_built_passes_by_folder_and_by_url(site, ams):
         assert ams("verify", url, "--json").json["site"]["files_compared"] > 50
 
 
-def test_a_registry_is_not_said_to_have_had_its_pages_checked(site):
-    checked = check_site(verify(site.parent))
-    assert not checked.compared and checked.not_checked[0].startswith("any page")
+def test_a_registrys_own_site_is_checked_unless_the_ledger_has_moved_on(lab, built):
+    assert check_site(lab.verify()).not_checked[0].startswith("any page, since there is no site")
+    site = built(lab)
+    assert check_site(lab.verify()).compared > 5
+    edit(site / "index.html", "nothing yet", "9 studies")
+    with pytest.raises(CheckFailedError, match=r"holds 9 studies.*where the ledger gives.*holds nothing yet"):
+        check_site(lab.verify())
+    lab.freeze()
+    assert "another state of the ledger" in check_site(lab.verify()).not_checked[0]
 
 
 def edits(html):
@@ -63,7 +69,7 @@ def test_every_changed_number_and_text_fails(copy, step):
         for changed in list(edits((copy / name).read_text("utf-8")))[::step]:
             write(copy / name, changed)
             with pytest.raises(CheckFailedError, match="has been changed"):
-                compare_files(verified.ledger.source, {name: expected[name]}, record)
+                compare_files(copy, {name: expected[name]}, record)
             tried += 1
     assert tried > 4000 / step
 

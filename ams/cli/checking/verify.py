@@ -79,6 +79,10 @@ def verify(
         say(
             f"Verified {state.origin}: {len(ledger.entries):,} entries, each signed, admitted and under the checkpoint."
         )
+        if site.compared:
+            say(f"Its {site.compared:,} pages, badges and downloads are those that the ledger gives.")
+        for what in site.not_checked:
+            say(one_line(f"Not checked: {what}."))
         if seen:
             say(f"It extends the {seen.size:,} entries that you saw on {seen.time:%Y-%m-%d}, under {publisher}.")
         elif state.origin in checked.trust.publishers:
@@ -101,10 +105,6 @@ def verify(
             say("Every score and verdict was recomputed.")
         if reused:
             say(f"{reused:,} files were checked from the copies fetched earlier; --forget fetches everything again.")
-        if site.compared:
-            say(f"Its {site.compared:,} pages, badges and downloads are those that the ledger gives.")
-        for what in site.not_checked:
-            say(one_line(f"Not checked: {what}."))
     next_step("`ams predates STUDY` says whether a plan came before its result.")
 
 

@@ -32,7 +32,7 @@ def check(folder: Folder, no_proofs: NoProofs = False, no_sandbox: NoSandbox = F
         say_json(key_json(report))
     else:
         show_key(report)
-    next_step("mend what is listed, then `ams key freeze`.")
+    next_step("`ams key freeze`. A key that falls short can be frozen too, and its studies will say so.")
 
 
 @key.command()

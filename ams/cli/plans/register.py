@@ -21,7 +21,7 @@ _NEXT = {
     "protocol": "run {0}`, or `ams pack {0}",
     "graded": "pack {0}` for a blank sheet, then `ams grade {0} SHEET",
     "predictions": "observe {0} SHEET",
-    "document": "site build` makes its page. Later, `ams result {0} FILE",
+    "document": "site build` makes its page. Later, record what you found with `result {0} FILE",
     "sealed": "result {0} FILE`, and `ams reveal {0}",
 }
 LISTED = 20

@@ -204,4 +204,5 @@ def open_source(location: str | Path) -> Folder | Site:
     if is_url(location):
         return Site(str(location))
     path = Path(location)
-    return Folder(path.parent if path.name == "ledger" and (path / CHECKPOINT).is_file() else path)
+    inside = (path.name == "ledger" and (path / CHECKPOINT).is_file()) or (path.name == "index.html" and path.is_file())
+    return Folder(path.parent if inside else path)

@@ -69,6 +69,8 @@ def find_pair(
         return holder_of(ledger, file_hash(Path(reference)), reference, as_result=as_result)
 
     first = find(rule)
+    if isinstance(first.body, k.Result) and not result:  # A result alone stands for itself and its own plan.
+        return ledger.state.get(first.body.rule, k.Register), ledger.state.get(first.id, k.StudyBody)
     if not isinstance(first.body, k.Register):
         raise BadInputError(ledger.place(first), "it is not a plan", "Give a registration or an amendment first.")
     second = find(result, as_result=True) if result else first
@@ -174,7 +176,8 @@ def _stamped(
 
 
 def _beacon(checked: Checked, rule: Entry[k.Register], begun: Entry[k.Body] | None, vouch: Vouch | None) -> Claim:
-    name, named = "The sample was drawn, and the result recorded, after that time", rule.body.round
+    recorded = "sample was drawn, and the result recorded," if rule.body.key else "result was recorded"
+    name, named = f"The {recorded} after that time", rule.body.round
     if not named:
         return Claim(3, name, False, "The plan names no beacon round.", "nobody but the publisher")
     seconds = min(named.chain.time_of(named.number), 2**37)

@@ -86,7 +86,7 @@ def repeated(state: State, body: k.Body) -> list[str]:
     if not (names := sorted(name for name, digest in body.attachments.items() if digest in planned)):
         return []
     listed = ", ".join(names[:10]) + (f" and {len(names) - 10:,} more" if names[10:] else "")
-    return [f"The plan already held these files of the result, so it did not come before them: {listed}."]
+    return [f"These files of the result are the registered ones, unchanged, and so are as old as the plan: {listed}."]
 
 
 def holder_of(ledger: Ledger, digest: str, where: object, *, as_result: bool) -> Entry[k.Register] | Entry[k.Result]:

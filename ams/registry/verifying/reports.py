@@ -14,6 +14,7 @@ from ams.registry.storing.ledger import Ledger
 from ams.registry.verifying.auditors import Auditors, plain_name
 from ams.registry.verifying.claims import Claims, judge_claims
 from ams.registry.verifying.effort import repeated_attempts
+from ams.registry.verifying.excerpt import Carried
 from ams.registry.verifying.exposure import Exposure
 from ams.registry.verifying.recompute import SEALED_KEY, SEALED_OUTPUT
 from ams.registry.verifying.verify import Checked
@@ -136,6 +137,7 @@ class StudyReport:
             blindness=self.blindness.get(run.id) if run else None,
             stamped=self.claims.stamped.holds,
             unchecked=checked.unchecked,
+            in_kit=isinstance(self.ledger.source, Carried),
             trusted=checked.trust.identities,
             late_corrections=sum("late" in deadline.standing(entry.body, self.at) for entry in self.corrections),
         )

@@ -49,6 +49,7 @@ class Facts:
     unchecked: Mapping[str, str]
     trusted: Mapping[str, str]
     late_corrections: int
+    in_kit: bool  # The entries come from a kit, which cannot hold the entry that records it.
 
     @property
     def grades(self) -> list[k.Grade]:
@@ -268,7 +269,9 @@ def _parties(facts: Facts) -> Parts:
         yield NOT_MET, "A fee depends on the results, or [parties] does not say that none does."
     if parties.tier == "S":
         label = "Tier S: labelled self-measured, with a kit."
-        yield _either(study.all(k.Kit), label, "Tier S needs a kit that anyone can re-score: use `ams kit`.")
+        yield _either(
+            study.all(k.Kit) or facts.in_kit, label, "Tier S needs a kit that anyone can re-score: use `ams kit`."
+        )
         yield DECLARED, "The parties, their conflicts and their fees are declared."
         return
     outsiders = _holders_and_scorers(study)
@@ -286,7 +289,9 @@ def _parties(facts: Facts) -> Parts:
 def _kit(facts: Facts) -> Parts:
     study = facts.study
     kits, last = study.all(k.Kit), max((entry.index for entry in study.results), default=0)
-    if not kits or not last:
+    if facts.in_kit:
+        yield DECLARED, "This is the kit. Only the ledger can show that it is the one that was published."
+    elif not kits or not last:
         yield NOT_MET, "There is no kit of a result: reveal the key, then use `ams kit`."
     else:
         kit = kits[-1].body

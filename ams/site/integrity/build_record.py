@@ -13,6 +13,7 @@ import ams
 from ams.records.kinds import Calendar
 from ams.registry.storing.settings import Settings
 from ams.site import addresses
+from ams.tlog.checkpoint import Checkpoint
 
 ADDRESS = addresses.folder("build.json")
 _PACKAGES = ("site", "registry", "formats", "scoring", "records")
@@ -25,6 +26,7 @@ class BuildRecord(msgspec.Struct, frozen=True):
     generator: str
     built: Annotated[datetime, msgspec.Meta(tz=True)]
     entries: int
+    tree: str
     title: str = ""
     url: str = ""
     tool: str = ""
@@ -33,13 +35,19 @@ class BuildRecord(msgspec.Struct, frozen=True):
     calendar: Calendar = Calendar()
 
     @classmethod
-    def of(cls, settings: Settings, built: datetime, entries: int) -> "BuildRecord":
-        return cls(generator(), built, entries, **{name: getattr(settings, name) for name in cls.__struct_fields__[3:]})
+    def of(cls, settings: Settings, built: datetime, head: Checkpoint) -> "BuildRecord":
+        return cls(
+            generator(),
+            built,
+            head.size,
+            head.root.hex(),
+            **{name: getattr(settings, name) for name in cls.__struct_fields__[4:]},
+        )
 
     @property
     def settings(self) -> Settings:
         """Those that pages show. The rest of ams.toml stays off the site."""
-        return Settings(**{name: getattr(self, name) for name in self.__struct_fields__[3:]})
+        return Settings(**{name: getattr(self, name) for name in self.__struct_fields__[4:]})
 
 
 @cache

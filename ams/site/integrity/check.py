@@ -2,7 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from hashlib import sha256
+from itertools import zip_longest
+from os.path import commonprefix
+from pathlib import Path
 
 import msgspec
 
@@ -15,7 +17,7 @@ from ams.site import addresses
 from ams.site.integrity.build_record import ADDRESS, BuildRecord, generator
 from ams.tlog.trust import Trust
 
-_REMEDY = "Do not rely on the site's pages, and tell the publisher. The ledger itself verifies."
+_REMEDY = "Do not rely on the site's pages. The ledger itself verifies, so its publisher can build them again."
 _FRONT_PAGE = "index.html"
 
 
@@ -28,23 +30,27 @@ class SiteCheck:
 
 
 def check_site(verified: Verified) -> SiteCheck:
-    """Raises CheckFailedError at a file that differs."""
-    source = verified.ledger.source
+    """Of the site that the ledger is part of, or a registry's site/. Raises CheckFailedError at a difference."""
+    source, head = verified.ledger.source, verified.ledger.checkpoint
     assert isinstance(source, Folder | Site), "a whole ledger comes from a folder or a site"
-    if (data := next(_fetched(source, [ADDRESS]))) is None:
-        return SiteCheck(0, ["any page. To check a site that ams 0.2.0 or later built, name its own folder or URL"])
+    site = source if isinstance(source, Site) else source.ledger.parent
+    if isinstance(site, Path) and not (site / ADDRESS).is_file():
+        site /= "site"
+    if (data := next(_fetched(site, [ADDRESS]))) is None:
+        return SiteCheck(0, ["any page, since there is no site here that ams 0.2.0 or later built"])
     try:
         record = msgspec.json.decode(data, type=BuildRecord)
     except (ValueError, RecursionError, msgspec.DecodeError):
         return SiteCheck(0, [f"any page, since this ams cannot read {ADDRESS}"])
-    if record.entries != (size := len(verified.ledger.entries)):
-        return SiteCheck(0, [f"any page, since they were built from {record.entries:,} entries and it has {size:,}"])
-    return compare_files(source, expected_files(verified, record, _where(source, ADDRESS)), record)
+    if (record.entries, record.tree) != (head.size, head.root.hex()):
+        return SiteCheck(
+            0, [f"any page, since they were built from another state of the ledger, of {record.entries:,} entries"]
+        )
+    return compare_files(site, expected_files(verified, record, _where(site, ADDRESS)), record)
 
 
-def expected_files(verified: Verified, record: BuildRecord, where: str) -> dict[str, str]:
-    """Address -> the digest of a page, or the SHA-256 of any other file."""
-    from ams.site.integrity.digest import claimed_digest
+def expected_files(verified: Verified, record: BuildRecord, where: str) -> dict[str, bytes]:
+    """Address -> the generated part of a page, or the whole of any other file."""
     from ams.site.page_source import html_in
     from ams.site.pages import HOME_TEMPLATE, THEME, site_files
     from ams.site.view import SiteView
@@ -59,56 +65,68 @@ def expected_files(verified: Verified, record: BuildRecord, where: str) -> dict[
     expected = {}
     for path, content in site_files(site):
         if path == HOME_TEMPLATE:
-            expected[_FRONT_PAGE] = claimed_digest(content.decode()) or ""
+            expected[_FRONT_PAGE] = content
         elif addresses.is_page_source(path):
-            expected[path.removesuffix(".md") + ".html"] = claimed_digest(html_in(content.decode())) or ""
+            expected[path.removesuffix(".md") + ".html"] = html_in(content.decode()).encode()
         elif f"/{THEME}/" not in path and path != ADDRESS:
-            expected[path] = sha256(content).hexdigest()
+            expected[path] = content
     return expected
 
 
-def compare_files(source: Folder | Site, expected: dict[str, str], record: BuildRecord) -> SiteCheck:
-    from ams.site.integrity.digest import claimed_digest
-
+def compare_files(site: Path | Site, expected: dict[str, bytes], record: BuildRecord) -> SiteCheck:
     check = SiteCheck(0, ["the theme around the pages, and any page that the publisher added"])
-    if not (same_generator := record.generator == generator()):
-        check.not_checked.insert(
-            0,
+    if record.generator != generator():
+        _hold_to_own_digests(site, [address for address in expected if address.endswith(".html")])
+        why = (
             f"whether the pages, badges and downloads follow from the ledger, since {record.generator} built them and "
-            f"this is {generator()}. Each page was only held to its own digest, which shows damage and nothing more",
+            f"this is {generator()}. Each page was only held to its own digest, which shows damage and nothing more"
         )
-        expected = {address: "" for address in expected if address.endswith(".html")}
-    for (address, digest), data in zip(expected.items(), _fetched(source, list(expected)), strict=True):
-        if data is not None and not digest:
-            digest = claimed_digest(data.decode(errors="replace")) or ""
-        if (found := _digest(address, data)) != digest and isinstance(source, Site):  # A cache may hold an old one.
-            found = _digest(address, data := source.fetch(address, past_caches=True))
-        if found is None and not same_generator:
-            continue
-        if found is None and address == _FRONT_PAGE:
+        return SiteCheck(0, [why, *check.not_checked])
+    for (address, wanted), data in zip(expected.items(), _fetched(site, list(expected)), strict=True):
+        if address == _FRONT_PAGE and not (data and _shown(address, data)):
             check.not_checked.append("the front page, which is the publisher's own")
-        elif found != digest:
-            cause = "it is missing" if data is None else "it does not show what the ledger says: it has been changed"
-            raise CheckFailedError(_where(source, address), cause, _REMEDY)
-        else:
-            check.compared += same_generator
+            continue
+        cause = _difference(address, wanted, data)
+        if cause and isinstance(site, Site):  # A cache may hold an old copy.
+            cause = _difference(address, wanted, site.fetch(address, past_caches=True))
+        if cause:
+            raise CheckFailedError(_where(site, address), cause, _REMEDY)
+        check.compared += 1
     return check
 
 
-def _digest(address: str, data: bytes | None) -> str | None:
-    from ams.site.integrity.digest import digest_of
+def _hold_to_own_digests(site: Path | Site, pages: list[str]) -> None:
+    from ams.site.integrity.digest import claimed_digest, digest_of
 
+    for address, data in zip(pages, _fetched(site, pages), strict=True):
+        html = (data or b"").decode(errors="replace")
+        if (claimed := claimed_digest(html)) and claimed != digest_of(html):
+            raise CheckFailedError(_where(site, address), "it has been changed since it was built", _REMEDY)
+
+
+def _shown(address: str, data: bytes) -> list[str]:
+    from ams.site.integrity.digest import pieces_of
+
+    text = data.decode(errors="backslashreplace")
+    return pieces_of(text) if address.endswith(".html") else text.split("\n")
+
+
+def _difference(address: str, wanted: bytes, data: bytes | None) -> str | None:
     if data is None:
+        return "it is missing"
+    if data == wanted or (address.endswith(".html") and _shown(address, data) == _shown(address, wanted)):
         return None
-    return digest_of(data.decode(errors="replace")) if address.endswith(".html") else sha256(data).hexdigest()
+    pairs = zip_longest(_shown(address, data), _shown(address, wanted), fillvalue="")
+    found, right = next(((found, right) for found, right in pairs if found != right), ("", ""))
+    start = max(len(commonprefix([found, right])) - 40, 0)
+    return f"it has been changed: it has {found[start : start + 100]!r} where the ledger gives {right[start : start + 100]!r}"
 
 
-def _where(source: Folder | Site, address: str) -> str:
-    return f"{source.url if isinstance(source, Site) else source.ledger.parent}/{address}"
+def _where(site: Path | Site, address: str) -> str:
+    return f"{site.url if isinstance(site, Site) else site}/{address}"
 
 
-def _fetched(source: Folder | Site, paths: Sequence[str]) -> Iterator[bytes | None]:
-    if isinstance(source, Site):
-        return source.fetch_all(paths)
-    files = (source.ledger.parent / path for path in paths)
-    return (read_file(file) if file.is_file() else None for file in files)
+def _fetched(site: Path | Site, paths: Sequence[str]) -> Iterator[bytes | None]:
+    if isinstance(site, Site):
+        return site.fetch_all(paths)
+    return (read_file(site / path) if (site / path).is_file() else None for path in paths)

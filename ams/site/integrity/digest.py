@@ -29,11 +29,14 @@ def claimed_digest(html: str) -> str | None:
     return found[1] if (found := _CLAIMED.search(html)) else None
 
 
-def digest_of(html: str) -> str | None:
-    """None if the page has no generated part."""
-    if not (parts := LexborHTMLParser(html).css(".ams-page")):
-        return None
-    return sha256("\n".join(map(_shown, parts)).encode(errors="replace")).hexdigest()
+def digest_of(html: str) -> str:
+    return sha256(_APART.join(pieces_of(html)).encode(errors="replace")).hexdigest()
+
+
+def pieces_of(html: str) -> list[str]:
+    """The texts and attributes that the digest covers. There are none if the page has no generated part."""
+    parts = LexborHTMLParser(html).css(".ams-page")
+    return "\n".join(map(_shown, parts)).split(_APART) if parts else []
 
 
 def _shown(part: LexborNode) -> str:

@@ -72,6 +72,10 @@ class Comparison:
     def matched_differently(self) -> bool:
         return bool(self.key) and len({result.matching for each in self.every for result in each.shown}) > 1
 
+    @property
+    def timed(self) -> bool:
+        return any(each.effort for each in self.every)
+
     @cached_property
     def plotted_mode(self) -> str:
         return "search" if "search" in self.columns else "confirmation"
