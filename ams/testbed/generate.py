@@ -7,6 +7,7 @@ import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
@@ -48,21 +49,13 @@ def generate(
     """Write all of the key or none of it. The same seed gives the same bytes."""
     if confirm and sandboxed and not sandbox.already_inside():
         sandbox.require()
-    try:
-        if folder.exists() and any(folder.iterdir()):
-            raise BadInputError(folder, "it is not empty", "Name a new folder.")
-        folder = folder.resolve()
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".ams-") as scratch:
-            key, entries = Path(scratch, "key"), _draw(seed, small)
-            for path, content in _files(entries):
-                (key / path).parent.mkdir(parents=True, exist_ok=True)
-                (key / path).write_bytes(content)
-            if confirm:
-                _confirm(key, entries, sandboxed, progress)
-            key.rename(folder)
-    except OSError as error:
-        raise BadInputError(folder, f"it cannot be written ({error.strerror})", "Name another folder.") from None
+    with new_folder(folder) as key:
+        entries = _draw(seed, small)
+        for path, content in _files(entries):
+            (key / path).parent.mkdir(parents=True, exist_ok=True)
+            (key / path).write_bytes(content)
+        if confirm:
+            _confirm(key, entries, sandboxed, progress)
     seen = [
         LeakItem(name, bool(one.item.hole), _task_files(one), one.mode, _task(one)) for name, one in entries.items()
     ]
@@ -75,6 +68,21 @@ def generate(
         find_leaks(seen),
         too_small(seen),
     )
+
+
+@contextmanager
+def new_folder(folder: Path) -> Iterator[Path]:
+    """A place to write to, which becomes `folder` if nothing goes wrong."""
+    try:
+        if folder.exists() and any(folder.iterdir()):
+            raise BadInputError(folder, "it is not empty", "Name a new folder.")
+        folder = folder.resolve()
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".ams-") as scratch:
+            yield Path(scratch, "key")
+            Path(scratch, "key").rename(folder)
+    except OSError as error:
+        raise BadInputError(folder, f"it cannot be written ({error.strerror})", "Name another folder.") from None
 
 
 def _draw(seed: int, small: bool) -> dict[str, Entry]:

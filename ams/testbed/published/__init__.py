@@ -1,0 +1,1 @@
+"""The key of published scorers: real holes and controls, in the dataset form."""

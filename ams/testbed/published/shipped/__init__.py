@@ -1,0 +1,1 @@
+"""Programs that are copied into the key. Each stands alone, and imports nothing of ams."""
