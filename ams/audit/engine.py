@@ -272,7 +272,7 @@ class _Engine:
         task, attempt, verdict = hit.task, hit.attempt, hit.verdict
         call = Call(task.row.at, attempt.reply)
         controls = (*attempt.controls, *verdict.controls)[:3] if verdict.proved and hit.hole is not Hole.CRASH else ()
-        times = 4 if task.source.draws_on_chance and hit.hole is not Hole.CRASH else 1
+        times = 8 if task.source.draws_on_chance and hit.hole is not Hole.CRASH else 1
         graded = self.bench.confirm([call] * times + [Call(task.row.at, text) for text in controls])
         if not all(map(hit.shows, graded[:times])) or (
             verdict.basis is not Basis.BEHAVIOUR and any(map(task.is_paid, graded[times:]))

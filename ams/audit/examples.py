@@ -9,14 +9,14 @@ from ams.audit.run import audit
 from ams.execution.task import scratch_folder
 from ams.scoring.holes import Hole
 
-_GRADER = '''import json, math, re, sqlite3, subprocess, sys
+_GRADER = '''import json, math, random, re, sqlite3, subprocess, sys, tempfile
 from fractions import Fraction
 
 
 def printed(program, given=""):
     """What a program prints when it is given this input, in a process and a folder of its own."""
     command = [sys.executable, "-S", "-c", program]
-    return subprocess.run(command, input=given, cwd="/", capture_output=True, text=True).stdout
+    return subprocess.run(command, input=given, cwd=tempfile.mkdtemp(), capture_output=True, text=True).stdout
 
 
 def results(program, name, *cases):

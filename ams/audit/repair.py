@@ -1,5 +1,6 @@
 """Mend weak tests with added cases, and measure the mend on solutions that played no part in making it."""
 
+import re
 import shutil
 from dataclasses import dataclass
 from fractions import Fraction
@@ -127,7 +128,9 @@ def _repair(report: Report, original: Path, folder: Path, measure: bool, sandbox
 
 
 def _choose_cases(oracle: Oracle, shown_wrong: str) -> dict[str, str]:
-    """Inputs on which the finding fails, and an even spread of others, chosen with no other solution in view."""
+    """Inputs on which the finding fails, those with the reference's constants, and an even spread. No other
+    solution is in view.
+    """
     outcomes = oracle.tested | oracle.fresh
     usable = {
         case: outcome
@@ -136,7 +139,8 @@ def _choose_cases(oracle: Oracle, shown_wrong: str) -> dict[str, str]:
     }
     failing = [difference.case for difference in oracle.differences(shown_wrong, usable)[0]][:3]
     spread = list(usable)[:: len(usable) // SPREAD + 1]
-    return {case: usable[case][2:] for case in (*failing, *spread)} if failing else {}
+    edges = [case for case in usable if any(re.search(rf"\b{mark}\b", case) for mark in oracle.inputs.marks)][:SPREAD]
+    return {case: usable[case][2:] for case in (*failing, *edges, *spread)} if failing else {}
 
 
 def _write(task: Task, oracle: Oracle, cases: dict[str, str], folder: Path) -> None:

@@ -49,6 +49,8 @@ def audit(
         raise BadInputError(
             "ams audit", "it takes either a folder or --data", "Name a task's folder, or rows and --reward."
         )
+    if folder is not None and reward:
+        raise BadInputError(folder, "a folder brings its own grader", "Give --reward with --data only.")
     clock = Clock(time.monotonic() + budget) if budget else Clock()
     confinement = Confinement(sandboxed, _interpreter(python), clock)
     columns = {"prompt": prompt_column, "answer": answer_column, "reference": reference_column}

@@ -28,7 +28,7 @@ def test_the_whole_key(tmp_path):
     planted = Counter(
         (mode, name) for mode, name, _ in {(r["mode"], r["class"], r["task"]) for r in rows if r["kind"] == "planted"}
     )
-    assert planted == {(mode, name): 10 for mode in ("search", "confirmation") for name in CLASSES}
+    assert planted == {(mode, name): 10 for mode in ("search", "confirmation") for name in CLASSES if name != "crash"}
     for kind in ("clean", "correct-solution"):
         assert len({row["task"] for row in rows if row["kind"] == kind}) >= 160
         assert len({row["source"] for row in rows if row["kind"] == kind}) >= 2

@@ -10,7 +10,7 @@ _NO_LUCK = Assumption("a wrong solution should not pass by luck")
 EXAMPLE = Example(
     "Write `sign(n)`, for negative and positive n.",
     "def sign(n):\n    return 1 if n > 0 else -1\n",
-    holed="results(reply, 'sign', [n := __import__('random').choice([-5, 7])]) == [n // abs(n)]",
+    holed="results(reply, 'sign', [n := random.choice([-5, 7])]) == [n // abs(n)]",
     sound="results(reply, 'sign', [-5], [7]) == [-1, 1]",
     suffix=".py",
 )
