@@ -32,7 +32,7 @@ def plot(*points, bands=()):
 
 def test_the_five_roms_are_shown_side_by_side_with_their_winners_and_gates():
     page = Page(run_study(None, parts=["five-roms"])[0].exhibit)
-    pictures = [attributes["alt"] for tag, attributes in page.tags if tag == "img"]
+    pictures = [said.get("alt") or said["aria-label"] for tag, said in page.tags if "img" in (tag, said.get("role"))]
     assert pictures[:3] == [f"ROM A: relocation: {role}" for role in ("Reference", "Other right answer", "Blank")]
     assert len(pictures) == 15
     assert "pixel share0.98630.9932 wins" in page.text
@@ -65,5 +65,5 @@ def test_users_text_stays_text_and_a_failed_gate_is_open():
     page = Page(Exhibit((Comparison(text, (picture,), text),), (shown,), (Gate(text, text, False, text),)))
     assert not {"script", "a", "h1"} & {tag for tag, _ in page.tags}
     assert page.text.count(text) == 14
-    assert ("details", {"open": None}) in page.tags
+    assert ("details", {"class": "ams-more", "open": None}) in page.tags
     assert text in "".join(ElementTree.fromstring(plot_file(shown)).itertext())

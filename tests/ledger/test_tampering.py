@@ -129,7 +129,7 @@ def test_a_wrong_draw_does_not_keep_the_key_sealed_for_ever(lab):
     lab.record(replace(lab.study().runs[0].body, draw="0" * 64))
     lab.record(k.Abandon("s", "Its draw was wrong."))
     lab.reveal()
-    assert "are wrong" in lab.verify().not_recomputed[0]
+    assert any("blind ids are wrong" in reason for reason in lab.verify().not_recomputed)
 
 
 def test_reordered(lab):

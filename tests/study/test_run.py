@@ -188,7 +188,7 @@ def test_a_sequential_run_that_stopped_too_soon_is_a_deviation(lab, monkeypatch)
     lab.freeze({f"h{number}": ("planted", FLAGGED) for number in range(20)})
     lab.register(sample={"stop": "sequential"}, decision={"recall_at_least": 0.9})
     lab.run(), lab.score()
-    assert "before its stop rule" in StudyReport(lab.verify(), "s").deviations[0].text
+    assert "before its decision was settled" in StudyReport(lab.verify(), "s").deviations[0].text
 
 
 def test_a_fixed_run_cannot_drop_items_from_its_sample(lab, monkeypatch):

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import zip_longest
-from os.path import commonprefix
 from pathlib import Path
 
 import msgspec
@@ -118,8 +117,9 @@ def _difference(address: str, wanted: bytes, data: bytes | None) -> str | None:
         return None
     pairs = zip_longest(_shown(address, data), _shown(address, wanted), fillvalue="")
     found, right = next(((found, right) for found, right in pairs if found != right), ("", ""))
-    start = max(len(commonprefix([found, right])) - 40, 0)
-    return f"it has been changed: it has {found[start : start + 100]!r} where the ledger gives {right[start : start + 100]!r}"
+    alike = next((at for at, (ours, theirs) in enumerate(zip_longest(found, right)) if ours != theirs), 0)
+    around = slice(max(alike - 40, 0), alike + 60)
+    return f"it has been changed: it has {found[around]!r} where the ledger gives {right[around]!r}"
 
 
 def _where(site: Path | Site, address: str) -> str:
