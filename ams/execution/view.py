@@ -33,6 +33,8 @@ _OF_A_VENV = ("bin", "pyvenv.cfg", "lib*/python3*", "lib/pypy3*")
 # Some tools, such as Semgrep, do not start without the public roots of TLS, even offline.
 _ROOTS = ("/etc/ssl/certs/ca-certificates.crt", "/etc/ssl/ca-bundle.pem")
 _NETWORK = ("/etc/resolv.conf", "/etc/hosts", "/etc/nsswitch.conf", "/etc/ssl/certs", "/etc/pki/tls/certs", _ROOTS[1])
+# A sandbox shows ams itself, and ams comes with the labels of the key of published scorers.
+_LABELS = Path(__file__).resolve().parents[1] / "testbed/published/data"
 
 
 @dataclass(frozen=True)
@@ -58,6 +60,11 @@ def mounts(launch: Launch) -> list[Mount]:
     found = [] if launch.image else list(_machine(launch.python, tuple(launch.hidden), launch.network))
     if library(launch):
         found += [Mount(f"{LIBRARY}/{package.name}", "read", str(package)) for package in _our_packages()]
+    found += [
+        Mount(str(mount.inside / _LABELS.relative_to(outside)), "blank")
+        for mount in found
+        if mount.access == "read" and _LABELS.is_relative_to(outside := _resolved(mount.outside))
+    ]
     found += [Mount(inside, "write", str(outside)) for inside, outside in launch.writable.items()]
     return found + [Mount(inside, "read", str(outside)) for inside, outside in launch.shown.items()]
 
@@ -99,6 +106,11 @@ def _covers(python: Path) -> Iterator[Mount]:
             yield Mount(str(path), "blank")
         elif path.is_file() and not path.is_symlink() and (not os.access(path, os.X_OK) or path.name == "activate"):
             yield Mount(str(path), "read", os.devnull)
+
+
+@cache
+def _resolved(path: str) -> Path:
+    return Path(path).resolve()
 
 
 @cache

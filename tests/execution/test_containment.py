@@ -135,6 +135,14 @@ def test_a_folder_that_is_both_private_and_needed_is_refused():
         python("", hidden=[Path("/usr/bin")])
 
 
+@pytest.mark.parametrize("own_python", [True, False])
+def test_the_labels_that_come_with_ams_are_not_shown(tmp_path, own_python):
+    venv.create(tmp_path / "other", symlinks=True)
+    source = "import ams; print(os.listdir(ams.__path__[0] + '/testbed/published/data'))"
+    done = python(source, python=None if own_python else tmp_path / "other/bin/python")
+    assert done.stdout == b"[]\n", done
+
+
 def test_of_usr_only_programs_and_libraries_are_shown():
     assert Path("/usr/src").is_dir()
     assert python("print(os.path.exists('/usr/src'))").stdout == b"False\n"

@@ -92,4 +92,4 @@ def _from_scorers(folder: Path, scorers: "Collection", seed: int, as_json: bool)
             say("Leak check: too few items to say.")
         elif not summary.leaks:
             say("Leak check: no name, size, place or word gives the labels away.")
-    next_step(f"ams key freeze {shlex.quote(str(folder))} --name {scorers}-scorers")
+    next_step(f"ams key freeze {shlex.quote(str(folder))} --name {scorers} --public 'part of ams'")
