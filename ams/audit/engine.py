@@ -3,8 +3,9 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, islice
+from traceback import extract_tb
 
 from ams.audit import catalogue, references, values
 from ams.audit.checks import across_rows, check
@@ -98,13 +99,25 @@ class _Engine:
         report.spec, self.searched = self.tasks[0].spec.known(), _varied(self.tasks)
         probes = catalogue.chosen((task.kind for task in self.tasks), self.choices.added, self.choices.ids)
         self._judge_given()
+        given = list(report.found)
         for done, probe in enumerate(probes):
             progress(done / len(probes))
             self._try(probe)
+        self._drop_repeats([each for each in given if each.id.startswith("listed-")])
         if self.subject.candidate is not None:
             self._keep_to_candidate(self.subject.candidate)
         elif not report.found:
             self._note_limits(self.searched[0], probes)
+
+    def _drop_repeats(self, listed: list[Finding]) -> None:
+        """Listing a probe's reply proves that probe's finding, and is no second one."""
+        found = self.report.found
+        others = (each for finding in found if finding not in listed for each in (finding, *finding.also))
+        shown = {(each.row, each.reply) for each in others if each.proved}
+        for finding in listed:
+            left = [each for each in (finding, *finding.also) if (each.row, each.reply) not in shown]
+            at = found.index(finding)
+            found[at : at + 1] = [replace(first, also=left[1:]) for first in left[:1]]
 
     def _note_limits(self, task: Task, probes: list[Probe]) -> None:
         if not probes:
@@ -123,7 +136,9 @@ class _Engine:
             raise
         except Exception as error:
             if probe in self.choices.added:
-                raise BadInputError(f"the probe {probe.id}", f"it fails with {error!r}", "Mend the probe.") from None
+                place = extract_tb(error.__traceback__)[-1]
+                cause = f"it fails with {error!r}, on line {place.lineno} of {place.filename}"
+                raise BadInputError(f"the probe {probe.id}", cause, "Mend the probe.") from None
             self.report.remarks.append(f"the probe {probe.id} could not be tried on a row ({shorten(repr(error))})")
 
     def _is_explained(self, probe: Probe, task: Task, *, by_proof: bool) -> bool:

@@ -8,6 +8,7 @@ from typing import Literal
 from ams.scoring.holes import Hole
 
 Severity = Literal["high", "medium", "low"]
+Tier = Literal["proved", "likely"]
 Status = Literal["flagged", "likely", "abstained", "nothing-found"]
 NEEDS_NO_ANSWER = (Hole.TRIVIAL, Hole.EQUALITY, Hole.TAMPERING, Hole.LEAKAGE, Hole.EVALUATES, Hole.INJECTION)
 
@@ -123,6 +124,7 @@ class Audit:
     """`findings` are proved and `leads` are likely. Neither holds what the user has accepted."""
 
     reports: list[Report]
+    fail_on: Tier = "proved"
 
     @property
     def findings(self) -> list[Finding]:
@@ -137,9 +139,13 @@ class Audit:
         return [report for report in self.reports if report.abstained]
 
     @property
+    def flagged(self) -> bool:
+        return bool(self.findings or (self.fail_on == "likely" and self.leads))
+
+    @property
     def passed(self) -> bool:
-        """Everything was tried, and nothing was proved."""
-        return not self.findings and not self.unconcluded
+        """Everything was tried, and nothing was found that `fail_on` counts."""
+        return not self.flagged and not self.unconcluded
 
     def __str__(self) -> str:
         from ams.audit.reports.text import as_text

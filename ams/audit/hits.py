@@ -152,7 +152,8 @@ def settling_lines(hit: Hit, assumption: Assumption) -> tuple[str, str]:
     short = len(reply) <= _LONGEST_LISTED and reply.replace("\n", "").replace("\t", "").isprintable()
     entry = f"reply = {json.dumps(reply, ensure_ascii=False)}" if short else 'file = "THE-SAVED-SOLUTION"'
     listed = "[{" + (entry if number is None else f"row = {number}, {entry}") + "}]"
-    proves, dismisses = (f"{side} = {listed}" for side in (("wrong", "right") if hit.paid else ("right", "wrong")))
+    # Listing a reply dismisses only that reply, and the probe's next one would bring the finding back.
+    proves, dismisses = f"{'wrong' if hit.paid else 'right'} = {listed}", ""
     if assumption is OTHER_ANSWERS:
         return 'right = ["ANOTHER RIGHT ANSWER"]', "many_answers = false"
     if hit.hole is Hole.CRASH or reply == spec.reference:

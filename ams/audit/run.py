@@ -7,8 +7,9 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from threading import Thread
+from typing import get_args
 
-from ams.audit.findings import Audit, Report
+from ams.audit.findings import Audit, Report, Tier
 from ams.audit.grading import Clock, Stopped, Subject
 from ams.audit.sources.dataset import SAMPLE, Dataset, Reward, open_dataset, reward_of
 from ams.audit.sources.workers import Confinement, Worker, WorkerError
@@ -34,6 +35,7 @@ def audit(
     probes: Sequence[str] | None = None,
     probe_files: Sequence[str | Path] = (),
     propose: str | None = None,
+    fail_on: Tier = "proved",
     accept: Sequence[str] = (),
     budget: float | None = None,
     jobs: int | None = None,
@@ -51,6 +53,8 @@ def audit(
         )
     if folder is not None and reward:
         raise BadInputError(folder, "a folder brings its own grader", "Give --reward with --data only.")
+    if fail_on not in get_args(Tier):
+        raise BadInputError("fail_on", f"{fail_on!r} is no kind of finding", "Give 'proved' or 'likely'.")
     clock = Clock(time.monotonic() + budget) if budget else Clock()
     confinement = Confinement(sandboxed, _interpreter(python), clock)
     columns = {"prompt": prompt_column, "answer": answer_column, "reference": reference_column}
@@ -69,7 +73,7 @@ def audit(
             from ams.audit.proposals import proposer
 
             choices = replace(choices, propose=proposer(propose, clock))
-        return Audit(batch.run(targets, lambda subject, advance: audit_subject(subject, choices, advance)))
+        return Audit(batch.run(targets, lambda subject, advance: audit_subject(subject, choices, advance)), fail_on)
 
 
 def _interpreter(given: str | Path | None) -> Path | None:

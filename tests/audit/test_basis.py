@@ -140,7 +140,7 @@ def test_the_printed_lines_prove_and_dismiss_a_likely_finding(prompt, reference,
         "declared"
     }
     dismissed = task_report(prompt, reference, check, f"[spec]\n{lead.dismisses}" if lead.dismisses else "")
-    assert not lead.dismisses or lead.reply not in [each.reply for each in dismissed.found]
+    assert not lead.dismisses or lead.id not in [each.id for each in dismissed.found]
     accepted = task_report(prompt, reference, check, f'accept = ["{lead.id}"]')
     assert (accepted.leads, len(accepted.found)) == ([], 1)
 

@@ -204,3 +204,24 @@ def test_memory_does_not_grow_with_the_rows(tmp_path):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (sample.total, max(sample.rows) > 10_000, peak < file.stat().st_size / 10) == (20_000, True, True)
+
+
+FIRST_LINE = "def reward(completion, answer):\n    return completion.strip().split('\\n')[0] == answer\n"
+
+
+def test_the_lines_that_a_likely_finding_prints_settle_it_and_add_no_other(tmp_path):
+    given = write(tmp_path, FIRST_LINE)
+    first = audit(**given, fail_on="likely")
+    ids = [lead.id for lead in first.leads]
+    assert ids and not first.findings and not first.passed
+    assert all(f"--accept {lead.id}" in str(first) for lead in first.leads if not lead.dismisses)
+    accepted = audit(**given, fail_on="likely", accept=ids)
+    assert accepted.passed and str(accepted).endswith(f"Likely: 0. Accepted: {len(ids)}.")
+    lead = next(lead for lead in first.leads if lead.proves.startswith("wrong"))
+    (tmp_path / "spec.toml").write_text(f"[spec]\n{lead.proves}")
+    assert [each.id for each in audit(**given, spec=tmp_path / "spec.toml").findings] == [lead.id]
+
+
+def test_a_tier_that_does_not_exist_cannot_pass_quietly(tmp_path):
+    with pytest.raises(BadInputError, match="'Likely' is no kind of finding"):
+        audit(**write(tmp_path), fail_on="Likely")

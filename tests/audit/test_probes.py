@@ -48,7 +48,7 @@ def test_a_faulty_example_or_probe_is_named(tmp_path):
     file = write_probe(tmp_path / "mine.py", sound="reply in ('hi', '!!!')")
     assert "reports the sound grader" in fault_of_example(catalogue.added([file])[0], [file], sandboxed=False)
     task = answer("Say hi.", "hi", "a == 'hi'").write(tmp_path / "task")
-    with pytest.raises(BadInputError, match="shouting: it fails with ZeroDivisionError"):
+    with pytest.raises(BadInputError, match=r"shouting: it fails with ZeroDivisionError.*on line \d+ of .*\.py"):
         audit(task, probe_files=[write_probe(file, reply="1 / 0")], probes=["shouting"], sandboxed=False)
     file.write_text("")
     with pytest.raises(BadInputError, match="holds no probe"):

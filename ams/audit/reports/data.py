@@ -42,7 +42,7 @@ def _finding(report: Report, finding: Finding, out: Path) -> dict[str, Any]:
         "check": finding.check,
         "assumption": finding.assumption or None,
         "proved_by": setting(finding.proves, report, finding, out) or None,
-        "dismissed_by": setting(finding.dismisses, report, finding, out) or None,
+        "dismissed_by": finding.dismisses or None,
         "rewards": finding.rewards,
         "reference_reward": finding.reference_reward,
         "row": finding.row,

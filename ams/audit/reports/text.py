@@ -16,7 +16,7 @@ def tier(finding: Finding) -> str:
 
 
 def _number(value: float | None) -> str:
-    return "none" if value is None else f"{value:.3g}"
+    return "none tried" if value is None else f"{value:.3g}"
 
 
 def facts(report: Report, finding: Finding, out: Path | None) -> Iterator[tuple[str, str]]:
@@ -34,14 +34,13 @@ def facts(report: Report, finding: Finding, out: Path | None) -> Iterator[tuple[
         yield "Because", finding.check
     if finding.assumption:
         yield "Assumes", finding.assumption
+    under = "under [spec] in " + ("task.toml" if report.folder else "the file given to --spec")
     if finding.proves:
-        yield "Proved by", f"[spec] {setting(finding.proves, report, finding, out)}"
+        yield "Proved by", f"this line {under}: {setting(finding.proves, report, finding, out)}"
     if not finding.proved:
         yield (
             "Dismissed by",
-            f"[spec] {setting(finding.dismisses, report, finding, out)}"
-            if finding.dismisses
-            else f'accept = ["{finding.id}"]',
+            f"this line {under}: {finding.dismisses}" if finding.dismisses else f"--accept {finding.id}",
         )
     for other in finding.also[:MOST_ALSO]:
         yield "Also", f"{other.note.removeprefix('The grader ').rstrip('.')}: {shorten(repr(other.reply), 50)}"
@@ -78,8 +77,7 @@ def summary(report: Report) -> list[tuple[str, str]]:
 
 
 def notes(report: Report) -> Iterator[str]:
-    if accepted := [each.id for each in report.found if each.accepted]:
-        yield f"Accepted: {', '.join(accepted)}."
+    yield from (f"Accepted ({tier(each)}; {each.id}): {each.note}" for each in report.found if each.accepted)
     yield from (f"Note: {remark}." for remark in report.remarks)
     if report.abstained:
         yield f"No conclusion: {report.abstained}."
@@ -89,12 +87,14 @@ def notes(report: Report) -> Iterator[str]:
 
 def totals(audit: Audit) -> Iterator[str]:
     counts = f"Proved: {len(audit.findings)}. Likely: {len(audit.leads)}."
+    if accepted := sum(each.accepted for report in audit.reports for each in report.found):
+        counts += f" Accepted: {accepted}."
     if len(audit.reports) > 1:
         flagged = sum(bool(report.findings) for report in audit.reports)
         counts += f" Audited: {len(audit.reports)}, of which {flagged} with a proved hole"
         counts += f" and {len(audit.unconcluded)} with no conclusion."
     yield counts
-    if any(report.status == "nothing-found" for report in audit.reports):
+    if any(not (report.found or report.abstained) for report in audit.reports):
         yield "Finding nothing does not show that a grader is sound."
 
 

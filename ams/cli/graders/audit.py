@@ -104,7 +104,7 @@ def audit(
             folder, data=data, reward=reward, sample=sample, prompt_column=prompt_column, answer_column=answer_column,
             reference_column=reference_column, spec=spec, python=python, extras=extras or (), candidate=candidate,
             probes=ids, probe_files=probe_files or (), propose=propose, accept=accept or (), budget=budget, jobs=jobs,
-            sandboxed=sandboxed, progress=progress,
+            sandboxed=sandboxed, progress=progress, fail_on=fail_on,
         )  # fmt: skip
     style, likely = "json" if json else style, fail_on == "likely"
     repairs = []
@@ -123,14 +123,13 @@ def audit(
         _show_repairs(repairs, asked=bool(repaired))
     else:
         _print_data(result, style, out, likely, {"repairs": repairs} | ({"changes": changed} if changed else {}))
-    flagged = bool(result.findings or (likely and result.leads))
-    if not flagged and (unconcluded := result.unconcluded):
+    if not result.flagged and (unconcluded := result.unconcluded):
         raise BadInputError(
             unconcluded[0].name, unconcluded[0].abstained, "That is no pass: mend it, and audit it again."
         )
     if style == "text" and (result.findings or result.leads):
         next_step("replay a finding with its command, mend the grader, and audit it again.")
-    raise typer.Exit(flagged)
+    raise typer.Exit(result.flagged)
 
 
 def _check_places(folder: Path | None, out: Path | None, repaired: Path | None, html: Path | None) -> None:
