@@ -203,6 +203,13 @@ def test_a_result_may_repeat_the_plans_code_but_not_be_a_file_of_the_plan(lab, f
     assert not judge_claims(lab.verify(), lab.study("sleep").rule, again).in_order.holds
 
 
+def test_a_results_file_alone_stands_for_itself_and_its_plan(lab, tmp_path):
+    plan = lab.do(rules.register, write(tmp_path / "plan.md", "We expect 1%."))
+    lab.do(rules.record_result, "plan", write(tmp_path / "first.md", "It was 3%."))
+    later = lab.do(rules.record_result, "plan", write(tmp_path / "later.md", "It was 2%."))
+    assert find_pair(lab.verify().ledger, str(tmp_path / "later.md"), None) == (plan, later)
+
+
 def test_an_old_outcome_among_new_files_does_not_follow_a_new_plan(lab, tmp_path):
     numbers = write(tmp_path / "numbers.csv", "42")
     for name in "early", "late":

@@ -40,6 +40,10 @@ def test_a_kit_rescores_with_no_private_home(kit, online, ams, tmp_path):
         assert b"polars==" in zipfile.ZipFile(io.BytesIO(opened.read(script))).read("versions.txt")
 
 
+def test_a_kit_does_not_fault_its_study_for_having_no_kit(kit, online):
+    assert api.rescore(kit).standings["s"].marks == api.verify(online.root).standings["s"].marks
+
+
 def test_a_kit_is_reproducible_and_recorded_once(kit, online):
     online.register("later")
     online.do(write_kit, online.verify(), "s", kit.with_name("again.zip"))
