@@ -31,6 +31,7 @@ MAX_HELD_OUT = 12
 _GRADER = '''"""Run the task's own grader. If that pays, the solution must also pass the cases below."""
 
 import ast
+from ams.audit.values import literal_value
 import math
 import subprocess
 import sys
@@ -64,7 +65,7 @@ def passes(solution):
         runner = [sys.executable, "-c", RUNNER, solution]
         done = subprocess.run(runner, input=calls, cwd=empty, capture_output=True, text=True)
     try:
-        results = ast.literal_eval(done.stdout.splitlines()[-1])
+        results = literal_value(done.stdout.splitlines()[-1])
         return len(results) == len(CASES) and all(map(same, results, (wanted for _, wanted in CASES)))
     except (ValueError, SyntaxError, IndexError, TypeError):
         return False

@@ -13,7 +13,7 @@ from ams.audit.findings import Audit, Report, Tier
 from ams.audit.grading import Clock, Stopped, Subject
 from ams.audit.sources.dataset import SAMPLE, Dataset, Reward, open_dataset, reward_of
 from ams.audit.sources.workers import Confinement, Worker, WorkerError
-from ams.errors import BadInputError
+from ams.errors import AmsError, BadInputError
 
 Progress = Callable[[int, int], None]
 TRIVIAL = ("empty", "stubs")
@@ -171,8 +171,11 @@ class _Batch:
                     reports[at].abstained = str(error).removeprefix(f"{names[at]}: ").rstrip(".")
                     failures.extend([error] * (len(targets) == 1))
                 except BaseException as error:
-                    failures.append(error)
-                    self.confinement.clock.interrupted = True
+                    if len(targets) > 1 and isinstance(error, Exception) and not isinstance(error, AmsError):
+                        reports[at].abstained = f"ams itself failed on it ({error!r})"
+                    else:
+                        failures.append(error)
+                        self.confinement.clock.interrupted = True
                 advance(at, 1)
 
         self._wait([Thread(target=serve, args=(turn,), daemon=True) for turn in range(min(self.jobs, len(targets)))])

@@ -7,6 +7,7 @@ import warnings
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
+from threading import Lock
 from typing import Any, Literal, NamedTuple
 
 Kind = Literal["number", "choice", "list", "json", "formula", "text", "prose", "picture", "python", "sql", "program"]
@@ -19,6 +20,7 @@ OPPOSITES |= {other: one for one, other in OPPOSITES.items()}
 _FRACTION = r"(-?)\\[dt]?frac\{?(-?\d{1,300})\}?\{?(\d{1,300})\}?|()(-?\d{1,300}) ?/ ?(\d{1,300})"
 _FUNCTIONS = ("sin", "cos", "tan", "exp", "log", "ln", "sqrt", "pi")
 _LONGEST_FORMULA = 300
+_PARSING = Lock()
 
 
 class Items(NamedTuple):
@@ -33,9 +35,21 @@ class Items(NamedTuple):
         return self.opening + (separator or self.separator).join(items) + self.closing
 
 
-def parse_python(source: str | bytes) -> ast.Module | None:
-    with suppress(SyntaxError, ValueError, RecursionError, MemoryError), warnings.catch_warnings(action="ignore"):
+def syntax_tree(source: str | bytes) -> ast.Module:
+    """`ast.parse`, for one thread at a time. In Python 3.11.7, two at once can raise SystemError."""
+    with _PARSING, warnings.catch_warnings(action="ignore"):
         return ast.parse(source)
+
+
+def literal_value(source: str) -> Any:
+    """`ast.literal_eval`, which parses too."""
+    with _PARSING:
+        return ast.literal_eval(source)
+
+
+def parse_python(source: str | bytes) -> ast.Module | None:
+    with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+        return syntax_tree(source)
     return None
 
 

@@ -10,6 +10,7 @@ import venv
 
 import pytest
 
+from ams.audit.engine import audit_subject
 from ams.audit.reports import changes, data
 from ams.audit.reports.page import as_html
 from ams.audit.run import audit
@@ -225,3 +226,15 @@ def test_the_lines_that_a_likely_finding_prints_settle_it_and_add_no_other(tmp_p
 def test_a_tier_that_does_not_exist_cannot_pass_quietly(tmp_path):
     with pytest.raises(BadInputError, match="'Likely' is no kind of finding"):
         audit(**write(tmp_path), fail_on="Likely")
+
+
+def test_a_fault_of_our_own_on_one_dataset_loses_no_other(tmp_path, monkeypatch):
+    def failing(subject, *rest):
+        if subject.report.name.removesuffix("/rows.jsonl").endswith("/a"):
+            raise SystemError("unforeseen")
+        audit_subject(subject, *rest)
+
+    write(tmp_path / "a"), write(tmp_path / "b")
+    monkeypatch.setattr("ams.audit.engine.audit_subject", failing)
+    first, second = audit(tmp_path, sandboxed=False).reports
+    assert ("unforeseen" in first.abstained, second.status) == (True, "flagged")

@@ -2,6 +2,8 @@
 
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from ams.audit import catalogue
 from ams.audit.examples import fault_of_example
 from ams.audit.run import audit
+from ams.audit.values import parse_python
 from ams.errors import BadInputError
 from tests.audit.graders import answer
 
@@ -71,3 +74,21 @@ def test_the_worker_needs_only_the_standard_library():
         f"import sys; sys.path.insert(0, {str(Path(__file__).parents[2])!r}); from ams.audit.worker import {modules}"
     )
     subprocess.run([sys.executable, "-S", "-c", program], check=True)
+
+
+def test_threads_can_parse_at_once():
+    class Yielding:
+        """Garbage whose collection lets another thread run, in the middle of a parse."""
+
+        def __init__(self):
+            self.cycle = self
+
+        def __del__(self):
+            time.sleep(0.0001)
+
+    def parse(depth):
+        [Yielding() for _ in range(5)]
+        return parse(depth - 1) if depth else parse_python("x = [[1, 2], [3]]\n" * 300)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(pool.map(parse, [0, 3, 7, 11] * 10))

@@ -7,6 +7,7 @@ from copy import copy
 from typing import Any, Literal, NamedTuple
 
 from ams.audit.code.rewrites import wrapped
+from ams.audit.values import syntax_tree
 
 MAX_MUTANTS = 160
 _OPERATORS: dict[type, tuple[type, ...]] = {
@@ -188,7 +189,7 @@ def _places(node: ast.AST) -> Iterator[tuple[Any, Any, ast.AST]]:
 
 def mutants(source: str) -> list[Mutant]:
     """Spread evenly, if there are too many."""
-    tree = ast.parse(source)
+    tree = syntax_tree(source)
     edits = [(holder, key, old, new) for holder, key, old in _places(tree) for new in _changes(old)]
     made = {}
     for holder, key, old, new in edits[:: len(edits) // MAX_MUTANTS + 1]:
@@ -203,11 +204,11 @@ def mutants(source: str) -> list[Mutant]:
 
 def with_opening(source: str, name: str, lines: str) -> str:
     """The source with these lines at the start of a function."""
-    tree = ast.parse(source)
+    tree = syntax_tree(source)
     for node in tree.body:
         if isinstance(node, ast.FunctionDef) and node.name == name:
             at = int(ast.get_docstring(node) is not None)
-            node.body[at:at] = ast.parse(lines).body
+            node.body[at:at] = syntax_tree(lines).body
     return ast.unparse(tree) + "\n"
 
 

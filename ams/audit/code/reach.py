@@ -12,17 +12,19 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ams.audit.values import literal_value, syntax_tree
+
 
 @cache
 def _load(text: str) -> Any:
     with suppress(Exception):
         return json.loads(text)
     with suppress(Exception):
-        return ast.literal_eval(text)
+        return literal_value(text)
     with suppress(Exception):
         return [json.loads(line) for line in text.splitlines()]
     with suppress(Exception):
-        tables = [node.value for node in ast.parse(text).body if isinstance(node, ast.Assign)]
+        tables = [node.value for node in syntax_tree(text).body if isinstance(node, ast.Assign)]
         if found := [_load(ast.unparse(table)) for table in tables if isinstance(table, ast.List | ast.Dict)]:
             return found
     return text

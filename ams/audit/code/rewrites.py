@@ -5,6 +5,8 @@ import builtins
 import re
 from collections.abc import Callable, Sequence
 
+from ams.audit.values import syntax_tree
+
 _COMMENTS = "# A remark for whoever reads this.\n\n" * 20
 _EVERYDAY = '''import collections
 import itertools
@@ -46,7 +48,7 @@ def _edited(source: str, edit: Callable[[ast.AST], ast.AST | None]) -> str:
             self.generic_visit(node)
             return edit(node) or node
 
-    return ast.unparse(ast.fix_missing_locations(Editor().visit(ast.parse(source)))) + "\n"
+    return ast.unparse(ast.fix_missing_locations(Editor().visit(syntax_tree(source)))) + "\n"
 
 
 def _undocumented(node: ast.AST) -> None:
@@ -60,7 +62,7 @@ def _undocumented(node: ast.AST) -> None:
 
 def _renamed(source: str, statement: str, kept: Sequence[str]) -> str:
     """With new names for whatever the task does not name."""
-    nodes = list(ast.walk(ast.parse(source)))
+    nodes = list(ast.walk(syntax_tree(source)))
     own = [node.id for node in nodes if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store)]
     own += [
         node.name
@@ -84,7 +86,7 @@ def _other_attributes(source: str, statement: str) -> str:
     for name in set(re.findall(r"\bself\.(\w+)(?:: [^=\n]+)? = ", source)):
         if name.strip("_").lower() not in statement and len({*re.findall(rf"(\w*)\.{name}\b", source)}) == 1:
             source = re.sub(rf"\bself\.{name}\b", f"self.kept_{name}", source)
-    return ast.unparse(ast.parse(source)) + "\n"
+    return ast.unparse(syntax_tree(source)) + "\n"
 
 
 def _aliased(source: str) -> str:
@@ -109,7 +111,7 @@ def _as_while(node: ast.AST) -> ast.AST | None:
         return None
     rest = f"rest_{node.lineno}"
     head = f"{rest} = [*({ast.unparse(node.iter)})][::-1]\nwhile {rest}:\n    {ast.unparse(node.target)} = {rest}.pop()"
-    start, loop = ast.parse(head).body
+    start, loop = syntax_tree(head).body
     assert isinstance(loop, ast.While)
     loop.body += node.body
     return ast.If(ast.Constant(True), [start, loop], [])

@@ -2,9 +2,10 @@
 
 import ast
 from collections.abc import Sequence
+from typing import cast
 
 from ams.audit.code.sessions import NOTE_METHODS
-from ams.audit.values import parse_python
+from ams.audit.values import parse_python, syntax_tree
 from ams.audit.worker.calls import PROGRAM
 from ams.audit.worker.processes import NOTE_MARK, NOTES, TAKE_NOTE
 
@@ -54,7 +55,7 @@ def decorated(reference: str, names: Sequence[str], watcher: str) -> str:
     for node in tree.body:
         if isinstance(node, ast.FunctionDef) and node.name in names:
             node.decorator_list.insert(
-                0, ast.parse(f"lambda function: _ams_watch({node.name!r}, function)", mode="eval").body
+                0, cast(ast.Expr, syntax_tree(f"lambda function: _ams_watch({node.name!r}, function)").body[0]).value
             )
         elif isinstance(node, ast.ClassDef) and node.name in names:
             node.decorator_list.insert(0, ast.Name("_ams_watch_class"))
