@@ -18,7 +18,6 @@ from tests.servers import serving_folder
 from tests.site.reading import one_of_each_kind
 
 PAGE = "generated/studies/main/error-rates/index.html"
-LIVE = re.compile(r"<div data-live>.*?role=\"status\"></div>|<span data-live[^>]*>[^<]*", re.DOTALL)
 
 
 @pytest.fixture
@@ -52,12 +51,10 @@ def test_a_registrys_own_site_is_checked_unless_the_ledger_has_moved_on(lab, bui
 def edits(html):
     """The page with one number, or one piece of text, changed: each in turn."""
     start, end = html.index('<div class="ams-page"'), html.index("</section>", html.index("ams-check"))
-    live = [range(*found.span()) for found in LIVE.finditer(html)]
     for text in re.finditer(r"(?<=>)[^<]*\w[^<]*", html[start:end]):
         pieces = [found for found in re.finditer(r"&#?\w+;|\d+|^\s*[A-Za-z]", text[0]) if found[0][0] != "&"]
         for at in (start + text.start() + found.end() - 1 for found in pieces[:8]):
-            if not any(at in span for span in live):
-                yield f"{html[:at]}{'7' if html[at] != '7' else '8'}{html[at + 1 :]}"
+            yield f"{html[:at]}{'7' if html[at] != '7' else '8'}{html[at + 1 :]}"
 
 
 @pytest.mark.parametrize("step", [23, pytest.param(1, marks=pytest.mark.slow)])

@@ -107,7 +107,8 @@ def _shown(address: str, data: bytes) -> list[str]:
     from ams.site.integrity.digest import pieces_of
 
     text = data.decode(errors="backslashreplace")
-    return pieces_of(text) if address.endswith(".html") else text.split("\n")
+    # No script has run on a file, so even what scripts fill in must be as it was built.
+    return pieces_of(text, with_live=True) if address.endswith(".html") else text.split("\n")
 
 
 def _difference(address: str, wanted: bytes, data: bytes | None) -> str | None:

@@ -33,14 +33,14 @@ def digest_of(html: str) -> str:
     return sha256(_APART.join(pieces_of(html)).encode(errors="replace")).hexdigest()
 
 
-def pieces_of(html: str) -> list[str]:
+def pieces_of(html: str, *, with_live: bool = False) -> list[str]:
     """The texts and attributes that the digest covers. There are none if the page has no generated part."""
     parts = LexborHTMLParser(html).css(".ams-page")
-    return "\n".join(map(_shown, parts)).split(_APART) if parts else []
+    return "\n".join(_shown(part, with_live) for part in parts).split(_APART) if parts else []
 
 
-def _shown(part: LexborNode) -> str:
-    for live in reversed(part.css("[data-live]")):
+def _shown(part: LexborNode, with_live: bool) -> str:
+    for live in () if with_live else reversed(part.css("[data-live]")):
         for child in list(live.iter(include_text=True)):
             child.decompose()
     # Site builders add and drop white space between tags, and blank lines.
