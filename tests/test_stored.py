@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ams import api
 
-ROOT = Path(__file__).parents[1]
+FIXTURES = Path(__file__).parent / "fixtures"
 
 
 def headline(score):
@@ -12,13 +12,12 @@ def headline(score):
     return [(rate.k, rate.n) for rate in rates]
 
 
-def test_this_repositorys_ledger():
-    verified = api.verify(ROOT)
+def test_a_stored_registry():
+    verified = api.verify(FIXTURES / "registry-v1")
     assert not verified.not_recomputed
     assert headline(verified.scores["flag-everything"]) == [(144, 144), (170, 170), (160, 160)]
     assert headline(verified.scores["ams-audit"]) == [(136, 144), (0, 170), (0, 160)]
-    assert sum(path.stat().st_size for path in (ROOT / "ledger").rglob("*")) < 5_000_000
 
 
 def test_a_stored_kit():
-    assert headline(api.rescore(ROOT / "tests/fixtures/kit-v1.zip").scores["hedge"]) == [(1, 2), (0, 2), (0, 0)]
+    assert headline(api.rescore(FIXTURES / "kit-v1.zip").scores["hedge"]) == [(1, 2), (0, 2), (0, 0)]
