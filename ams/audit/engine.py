@@ -99,19 +99,19 @@ class _Engine:
         report.spec, self.searched = self.tasks[0].spec.known(), _varied(self.tasks)
         probes = catalogue.chosen((task.kind for task in self.tasks), self.choices.added, self.choices.ids)
         self._judge_given()
-        given = list(report.found)
         for done, probe in enumerate(probes):
             progress(done / len(probes))
             self._try(probe)
-        self._drop_repeats([each for each in given if each.id.startswith("listed-")])
+        self._drop_repeats()
         if self.subject.candidate is not None:
             self._keep_to_candidate(self.subject.candidate)
         elif not report.found:
             self._note_limits(self.searched[0], probes)
 
-    def _drop_repeats(self, listed: list[Finding]) -> None:
+    def _drop_repeats(self) -> None:
         """Listing a probe's reply proves that probe's finding, and is no second one."""
         found = self.report.found
+        listed = [each for each in found if each.id.startswith("listed-")]
         others = (each for finding in found if finding not in listed for each in (finding, *finding.also))
         shown = {(each.row, each.reply) for each in others if each.proved}
         for finding in listed:
